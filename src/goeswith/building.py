@@ -1,0 +1,192 @@
+"""Make a store's contents: fit a model on a catalogue, or bring a fitted one up to date."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from goeswith.catalog.brands import brands_in
+from goeswith.catalog.outfits import OutfitSource, outfit_problems, read_outfits
+from goeswith.catalog.schema import Catalog, Outfit
+from goeswith.catalog.vocabulary import Vocabulary, read_words
+from goeswith.edits import Edits
+from goeswith.errors import GoeswithError
+from goeswith.features.encoder import Machines
+from goeswith.features.items import Items
+from goeswith.features.photos import Photos
+from goeswith.rules.files import RuleFiles, read_rules
+from goeswith.intake import Intake, arrivals, as_arrived, take_in
+from goeswith.models.base import Arrays, Lesson, Model, take
+from goeswith.models.registry import make_settings, model_class
+from goeswith.progress import track
+from goeswith.ranking.search import Searches, build_index
+from goeswith.ranking.stock import Stock, outfit_table, rows_of
+from goeswith.rules.rule import Rule
+from goeswith.store import Contents, Recipe
+
+log = logging.getLogger("goeswith")
+CHUNK = 4096
+PROBLEMS_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """All that models are fitted on, read once."""
+
+    catalog: Catalog
+    items: Items
+    outfits: list[Outfit]
+    rules: dict[str, list[Rule]]  # by model
+    recipe: Recipe
+
+
+def prepare(
+    catalog: Catalog,
+    outfits: OutfitSource | None,
+    models: Sequence[str],
+    rule_files: RuleFiles,
+    vocabulary_file: str | Path | None,
+    photos: Photos,
+    machines: Machines,
+    edits: Edits,
+) -> Prepared:
+    """Check the small files first, so that a mistake in one does not wait for the photos."""
+    words = read_words(Path(vocabulary_file)) if vocabulary_file else {}
+    brands: dict[str, list[str]] = {name: [] for name in brands_in(catalog.items, Vocabulary(words))}
+    words |= {"brand": brands | words.get("brand", {})}
+    vocabulary, rows = Vocabulary(words), edits.applied_to(arrivals(catalog.items))
+    known = catalog.outfits or [] if outfits is None else read_outfits(outfits, rows)
+    problems = outfit_problems(known, set(rows["id"]))
+    rules = {
+        name: read_rules(rule_files, model_class(name).shipped_rules, vocabulary, rows)
+        for name in models
+    }
+    intake = take_in(rows, vocabulary, photos, machines)
+    problems = catalog.problems + intake.problems + problems
+    report(problems)
+    recipe = Recipe(format=catalog.format, words=words, problems=problems)
+    return Prepared(catalog, intake.items, known, rules, recipe)
+
+
+def report(problems: list[str]) -> None:
+    for problem in problems[:PROBLEMS_SHOWN]:
+        log.warning("%s", problem)
+    if len(problems) > PROBLEMS_SHOWN:
+        more = len(problems) - PROBLEMS_SHOWN
+        log.warning("and %d more problems: `goeswith items DIR --problems` lists them all", more)
+
+
+def fit(
+    items: Items,
+    outfits: pl.DataFrame,
+    name: str,
+    settings: Mapping[str, Any],
+    rules: list[Rule],
+    recipe: Recipe,
+    device: str | None,
+    saved: tuple[Outfit, ...] = (),
+    validation: list[Outfit] | None = None,
+) -> Stock:
+    lesson = Lesson(
+        items,
+        rows_of(outfits, items.frame) + rows_of(outfit_table(list(saved)), items.frame),
+        rules,
+        None if validation is None else rows_of(outfit_table(validation), items.frame),
+        recipe.seed,
+        device,
+        recipe.sketches,
+    )
+    model = model_class(name).fit(name, make_settings(name, settings), lesson)
+    return _stock(model, Intake(items, np.full(len(items), -1)), outfits, None)
+
+
+def refitted(
+    contents: Contents,
+    outfits: OutfitSource | None,
+    rule_files: RuleFiles,
+    sketches: bool | None,
+    device: str | None,
+    changes: Mapping[str, Any],
+) -> Contents:
+    stock, recipe, model = contents.stock, contents.recipe, contents.stock.model
+    table, rules = stock.outfits, model.rules
+    if outfits is not None:
+        known = read_outfits(outfits, stock.frame)
+        report(outfit_problems(known, set(stock.ids)))
+        table = outfit_table(known)
+    if rule_files is not None:
+        rules = read_rules(rule_files, model.shipped_rules, Vocabulary(recipe.words), stock.frame)
+    recipe = recipe if sketches is None else replace(recipe, sketches=sketches)
+    settings, saved = asdict(model.settings) | dict(changes), contents.edits.outfits
+    stock = fit(stock.items, table, model.name, settings, rules, recipe, device, saved)
+    return replace(contents, stock=stock, recipe=recipe)
+
+
+def updated(contents: Contents, catalog: Catalog, machines: Machines, *, allow_drop: bool) -> Contents:
+    before = contents.stock.frame
+    rows = contents.edits.applied_to(arrivals(catalog.items))
+    dropped = before.join(rows, on="id", how="anti").height
+    if 2 * dropped > before.height and not allow_drop:
+        raise GoeswithError(
+            f"The catalogue lacks {dropped} of the store's {before.height} items, as a cut-off "
+            "export would: export it again, or confirm with --allow-drop (allow_drop=True)."
+        )
+    stock, problems = _revised(contents, rows, machines, retry=True)
+    recipe = replace(contents.recipe, format=catalog.format, problems=catalog.problems + problems)
+    report(recipe.problems)
+    return Contents(stock, recipe, contents.edits, source_of(catalog))
+
+
+def edited(contents: Contents, edits: Edits) -> Contents:
+    """The contents showing these edits, of which they may show some already."""
+    stock = contents.stock
+    if pending := {k: v for k, v in edits.items.items() if v != contents.edits.items.get(k)}:
+        rows = Edits(pending).applied_to(as_arrived(stock.frame))
+        stock, _ = _revised(contents, rows, Machines("cpu"), retry=False)
+    return replace(contents, stock=stock, edits=edits)
+
+
+def source_of(catalog: Catalog) -> memoryview | None:
+    if catalog.source is None:
+        return None
+    buffer = BytesIO()
+    catalog.source.write_parquet(buffer)
+    return buffer.getbuffer()
+
+
+def _revised(
+    contents: Contents, rows: pl.DataFrame, machines: Machines, *, retry: bool
+) -> tuple[Stock, list[str]]:
+    before, vocabulary = contents.stock, Vocabulary(contents.recipe.words)
+    intake = take_in(rows, vocabulary, before.items.photos, machines, before.frame, retry=retry)
+    return _stock(before.model, intake, before.outfits, before), intake.problems
+
+
+def _stock(model: Model, intake: Intake, outfits: pl.DataFrame, before: Stock | None) -> Stock:
+    if before and np.array_equal(intake.carried, np.arange(len(before.items))):
+        return Stock(model, intake.items, before.vectors, outfits, before.searches)
+    vectors: Arrays = {}
+    new, old = np.flatnonzero(intake.carried < 0), np.flatnonzero(intake.carried >= 0)
+    parts = [rows[n : n + CHUNK] for rows in (old, new) for n in range(0, len(rows), CHUNK)]
+    for rows in track(parts, "Placing items", len(parts)):
+        if before and intake.carried[rows[0]] >= 0:
+            part = take(before.vectors, intake.carried[rows])
+        else:
+            part = model.embed(intake.items[rows])
+        for name, array in part.items():
+            if name not in vectors:
+                vectors[name] = np.empty((len(intake.items), *array.shape[1:]), array.dtype)
+            vectors[name][rows] = array
+    stock = Stock(model, intake.items, vectors, outfits, Searches())
+    for slot, shelf in enumerate(stock.shelves):
+        earlier = before.searches.saved.get(slot) if before else None
+        places = intake.carried[shelf] - (before.shelves[slot].start if before else 0)
+        index = build_index(model, take(vectors, shelf), places, earlier)
+        if index is not None:
+            stock.searches.saved[slot] = index
+    return stock

@@ -1,0 +1,1 @@
+"""Turn what users have into a `Catalog` and outfits."""

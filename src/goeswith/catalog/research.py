@@ -1,0 +1,181 @@
+"""Read the public research sets in their published layouts."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+
+import polars as pl
+
+from goeswith.catalog.schema import Catalog, Outfit, Splits
+from goeswith.catalog.tables import first_of, from_records, read_table, read_text
+from goeswith.catalog.vocabulary import Vocabulary
+from goeswith.errors import GoeswithError
+
+PARTS = ("train", "valid", "test")
+MANGO_SLOTS = {
+    "Footwear": "shoes", "Bags": "bag", "Accessories": "accessory", "Tops": "top",
+    "Bottoms": "bottom", "Dresses and jumpsuits": "dress", "Outerwear": "outerwear",
+}  # fmt: skip
+MANGO_FABRICS = {"J": "denim", "K": "jersey", "L": "leather", "O": "faux leather", "T": "knit"}
+POLYVORE_SLOTS = {
+    "tops": "top", "bottoms": "bottom", "all-body": "dress", "outerwear": "outerwear",
+    "shoes": "shoes", "bags": "bag",
+}  # fmt: skip
+
+
+def recognise(folder: Path) -> Callable[[Path], Catalog] | None:
+    layouts = {
+        "dataset/product_data.csv": _mango,
+        "train_ijk_shuffled_811.txt": _fashionvc_triplets,
+        "gnd_top_bottom_pairs.csv": _fashionvc_pairs,
+        "polyvore_item_metadata.json": _polyvore,
+    }
+    found = next((reader for name, reader in layouts.items() if (folder / name).exists()), None)
+    return found or (_geco if (folder / "img").is_dir() and any(folder.glob("files/*.csv")) else None)
+
+
+def _mango(folder: Path) -> Catalog:
+    def table(name: str, *needed: str) -> pl.DataFrame:
+        cells = read_table(folder / name, {"cod_modelo_color"}).cells()
+        if missing := {"cod_modelo_color", *needed} - set(cells.columns):
+            raise GoeswithError(f"{name} lacks {min(missing)}: use the file as it was published.")
+        return cells.rename({"cod_modelo_color": "id"})
+
+    levels = ("des_product_family", "des_product_aggregated_family", "des_product_category")
+    products = table("dataset/product_data.csv", *levels, "des_product_type", "des_filename")
+    vocabulary = Vocabulary()
+    # The English colour is a broad family, in which black is grey; the Spanish one is exact.
+    spanish = first_of(products, "des_color_specification_esp")
+    exact = spanish.map_elements(lambda name: [*vocabulary.find("color", name), None][0], pl.String)
+    color = pl.coalesce(exact, first_of(products, "des_agrup_color_eng").str.to_lowercase())
+    fabric = first_of(products, "des_fabric").str.head(1)
+    material = fabric.replace_strict(MANGO_FABRICS, default=None)
+    kind = pl.col("des_product_type").str.to_lowercase()
+    items = products.select(
+        "id",
+        title=pl.concat_str(color, material, kind, separator=" ", ignore_nulls=True),
+        category=pl.concat_str(levels[1], levels[0], separator=" > "),
+        slot=pl.coalesce(
+            *(pl.col(level).replace_strict(MANGO_SLOTS, default=None) for level in levels),
+            pl.lit("other"),
+        ),
+        color=color,
+        material=material,
+        gender=first_of(products, "des_sex"),
+        age=first_of(products, "des_age"),
+        group=pl.col("id").str.split("-").list.first(),
+        image="images/" + pl.col("des_filename").str.split("/").list.last(),
+    )
+    if (folder / "shoots.csv").exists():
+        items = items.join(table("shoots.csv"), on="id", how="left", maintain_order="left")
+    members = table("dataset/outfit_data.csv", "cod_outfit")
+    outfits = members.group_by("cod_outfit", maintain_order=True).agg("id")["id"].to_list()
+    return Catalog(items, "Mango", outfits=[tuple(outfit) for outfit in outfits])
+
+
+def _number(text: str) -> str:
+    return text.strip().removesuffix(".0")
+
+
+def _pair(top: str, bottom: str) -> Outfit:
+    """Ids carry their side, since one product can stand on both."""
+    return f"top/{_number(top)}", f"bottom/{_number(bottom)}"
+
+
+def _lines(path: Path) -> list[str]:
+    return read_text(path).replace("\r\n", "\n").rstrip("\n").split("\n")
+
+
+def _side_item(folder: Path, item: str, photo: str, **text: str) -> dict[str, str | None]:
+    image = photo if (folder / photo).parent.is_dir() else None
+    return {"id": item, "slot": item.partition("/")[0], "image": image, **text}
+
+
+def _splits(triplets: dict[str, list[tuple[Outfit, list[str]]]]) -> Splits:
+    negatives = defaultdict(list)
+    parts = {}
+    for part in PARTS:
+        rows = triplets[part]
+        parts[part] = list(dict.fromkeys(pair for pair, _ in rows))
+        for pair, rivals in rows if part == "test" else []:
+            negatives[pair] += [f"bottom/{_number(rival)}" for rival in rivals]
+    return Splits(**parts, negatives=dict(negatives))
+
+
+def _with_splits(items: list[dict[str, str | None]], name: str, splits: Splits) -> Catalog:
+    outfits = splits.train + splits.valid + splits.test
+    return Catalog(from_records(items), name, outfits=outfits, splits=splits)
+
+
+def _fashionvc_triplets(folder: Path) -> Catalog:
+    items = []
+    for side in ("top", "bottom"):
+        ids, texts = _lines(folder / f"{side}_id.txt"), _lines(folder / f"{side}_text.txt")
+        if len(ids) != len(texts):
+            raise GoeswithError(f"{side}_id.txt and {side}_text.txt differ in length: get both again.")
+        for number, text in zip(map(_number, ids), texts, strict=True):
+            item = f"{side}/{number}"
+            items.append(_side_item(folder, item, f"{item}.jpg", title=text.strip()))
+
+    def triplets(part: str) -> list[tuple[Outfit, list[str]]]:
+        rows = map(str.split, _lines(folder / f"{part}_ijk_shuffled_811.txt"))
+        return [(_pair(*row[:2]), row[2:]) for row in rows if len(row) > 1]
+
+    return _with_splits(items, "FashionVC", _splits({part: triplets(part) for part in PARTS}))
+
+
+def _fashionvc_pairs(folder: Path) -> Catalog:
+    items = []
+    for side in ("top", "bottom"):
+        for line in filter(str.strip, _lines(folder / f"{side}.txt")):
+            number, title, category, *_ = [*line.split("\t"), "", ""]
+            item = f"{side}/{_number(number)}"
+            items.append(_side_item(folder, item, f"{item}.jpg", title=title, category=category))
+    rows = [line.split(",") for line in _lines(folder / "gnd_top_bottom_pairs.csv")]
+    pairs = [_pair(*row[-2:]) for row in rows if len(row) > 1 and _number(row[-1]).isdigit()]
+    return Catalog(from_records(items), "FashionVC", outfits=pairs)
+
+
+def _geco(folder: Path) -> Catalog:
+    triplets: dict[str, list[tuple[Outfit, list[str]]]] = defaultdict(list)
+    for path in sorted(folder.glob("files/*.csv")):
+        cells = read_table(path, {"tshirt", "positive_pant"}).cells()
+        if {"tshirt", "positive_pant"} <= set(cells.columns):
+            part = next((p for p in PARTS if p[:3] in path.stem.lower()), "train")
+            rows = cells.select("tshirt", "positive_pant", "^neg_\\d+$").rows()
+            triplets[part] += [(_pair(*row[:2]), list(filter(None, row[2:]))) for row in rows]
+    splits = _splits(triplets)
+    named = [*splits.train, *splits.valid, *splits.test, *splits.negatives.values()]
+    ids = dict.fromkeys(item for group in named for item in group)
+    items = [_side_item(folder, item, f"img/{item.partition('/')[2]}.jpg") for item in ids]
+    return _with_splits(items, "GeCo", splits)
+
+
+def _polyvore(folder: Path) -> Catalog:
+    version = folder / ("nondisjoint" if (folder / "nondisjoint").is_dir() else "disjoint")
+    try:
+        metadata = json.loads(read_text(folder / "polyvore_item_metadata.json"))
+        parts = {
+            part: [
+                tuple(str(member["item_id"]) for member in outfit["items"])
+                for outfit in json.loads(read_text(version / f"{part}.json"))
+            ]
+            for part in PARTS
+        }
+    except (json.JSONDecodeError, KeyError, TypeError) as error:
+        raise GoeswithError(f"{folder} is not Polyvore as published ({error}): get it again.") from None
+    used = {item for outfits in parts.values() for outfit in outfits for item in outfit}
+    items = [
+        {
+            "id": item,
+            "title": fields.get("title") or fields.get("url_name"),
+            "description": fields.get("description"),
+            "category": fields.get("semantic_category"),
+            "slot": POLYVORE_SLOTS.get(fields.get("semantic_category"), "accessory"),
+            "image": f"images/{item}.jpg" if (folder / "images").is_dir() else None,
+        }
+        for item, fields in metadata.items()
+        if item in used
+    ]
+    return _with_splits(items, "Polyvore Outfits", Splits(parts["train"], parts["valid"], parts["test"]))

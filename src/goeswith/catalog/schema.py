@@ -1,0 +1,37 @@
+"""What every reader produces."""
+
+from dataclasses import dataclass, field
+
+import polars as pl
+
+Outfit = tuple[str, ...]
+
+TEXT_COLUMNS = (
+    "id", "title", "description", "category", "tags", "slot", "color", "material", "pattern",
+    "brand", "gender", "age", "group", "url", "image",
+)  # fmt: skip
+COLUMNS = (*TEXT_COLUMNS, "price", "in_stock", "published")
+ATTRIBUTES = ("category", "color", "material", "pattern", "brand")
+MAX_ITEMS = 5_000_000
+
+
+@dataclass(frozen=True)
+class Splits:
+    """A data set's own division of its outfits, with the negatives that it publishes."""
+
+    train: list[Outfit]
+    valid: list[Outfit]
+    test: list[Outfit]
+    negatives: dict[Outfit, list[str]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Catalog:
+    """One row an item: `COLUMNS`, the user's other columns, and ours, which start with `_`."""
+
+    items: pl.DataFrame
+    format: str = "table"
+    problems: list[str] = field(default_factory=list)
+    outfits: list[Outfit] | None = None  # research sets bring their own
+    splits: Splits | None = None
+    source: pl.DataFrame | None = None  # a shop's export as it was, to be written back

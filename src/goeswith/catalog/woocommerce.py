@@ -1,0 +1,103 @@
+"""Read WooCommerce's product export."""
+
+import re
+
+import polars as pl
+
+from goeswith.catalog.schema import Outfit
+from goeswith.catalog.tables import Table, first_of
+from goeswith.catalog.values import flags, numbers, plain_text
+from goeswith.catalog.variants import colour_option, colourways
+
+HEADERS = {"regular_price", "visibility_in_catalog", "visibility_in_catalogue", "cross_sells"}
+
+
+def recognises(table: Table) -> bool:
+    return {"type", "name"} <= set(table.keys) and bool(HEADERS & set(table.keys))
+
+
+def references(cells: pl.DataFrame) -> pl.Expr:
+    """How WooCommerce refers to each row: by SKU, else as `id:N`."""
+    return pl.coalesce(first_of(cells, "sku"), "id:" + first_of(cells, "id"))
+
+
+def references_in(cell: str | None) -> list[str]:
+    parts = (part.strip().replace("\\,", ",") for part in re.split(r"(?<!\\),", cell or ""))
+    return [part for part in parts if part]
+
+
+def read(table: Table, problems: list[str]) -> pl.DataFrame:
+    cells = table.cells()
+
+    def cell(*names: str) -> pl.Expr:
+        return first_of(cells, *names)
+
+    options = [
+        (pl.col(name), cell(name.replace("_name", "_value_s")))
+        for name in cells.columns
+        if re.fullmatch(r"attribute_\d+_name", name)
+    ]
+    visibility = cell("visibility_in_catalog", "visibility_in_catalogue").str.to_lowercase()
+    rows = cells.select(
+        reference=references(cells),
+        number="id:" + cell("id"),
+        parent=pl.when(cell("type").str.contains("(?i)variation")).then(cell("parent").fill_null("")),
+        title="name",
+        description=plain_text(cell("short_description", "description")),
+        category=cell("categories"),
+        tags=cell("tags"),
+        brand=cell("brands"),
+        color=colour_option(cells, options),
+        image=cell("images").str.extract(r"^(.*?)(?:,\s*(?:https?:|/)|,\s|$)"),
+        url=pl.coalesce(cell("external_url"), "/?p=" + cell("id")),
+        regular=cell("regular_price"),
+        # A sale with dates may be over or yet to come.
+        sale=pl.when(cell("date_sale_price_starts", "date_sale_price_ends").is_null()).then(
+            cell("sale_price")
+        ),
+        in_stock=cell("in_stock"),
+        published=cell("published"),
+        visible=visibility.ne_missing("hidden"),
+    )
+    prices = rows.select(price=pl.coalesce("sale", "regular"))["price"]
+    rows = rows.with_columns(
+        numbers(prices, typed=table.typed),
+        flags(rows["in_stock"]),
+        published=flags(rows["published"]) & pl.col("visible"),
+    )
+    products = rows.filter(pl.col("parent").is_null()).with_columns(group="reference")
+    parents = dict(products.select("number", "group").drop_nulls().rows())
+    variations = rows.drop_nulls("parent").select(
+        "color", "image", "price", "in_stock", "published", "reference", "number",
+        group=pl.col("parent").replace(parents),
+    )  # fmt: skip
+    problems += [
+        f"{reference}: this variation's parent is not in the file, so it was left out"
+        for reference in variations.join(products, on="group", how="anti")["reference"]
+    ]
+    problems += [
+        f"{title}: this product has no ID or SKU, so it was left out"
+        for title in products.filter(pl.col("group").is_null())["title"]
+    ]
+    joined = products.drop_nulls("group").join(
+        variations, on="group", how="left", suffix="_own", maintain_order="left_right"
+    )
+    varied = pl.col("in_stock_own").is_not_null()
+    one_colour = pl.when(~pl.col("color").str.contains(",")).then("color")
+    variants = joined.select(
+        "group", "title", "description", "category", "tags", "brand", "url", "published",
+        color=pl.coalesce("color_own", one_colour),
+        image="image_own",
+        price=pl.coalesce("price_own", "price"),
+        in_stock=pl.when(varied).then(pl.col("in_stock_own") & pl.col("published_own")).otherwise("in_stock"),
+        _cover="image",
+        _names=pl.concat_list("reference_own", "number_own", "number"),
+    )  # fmt: skip
+    return colourways(variants).with_columns(image=pl.coalesce("image", "_cover")).drop("_cover")
+
+
+def linked_outfits(table: Table) -> list[Outfit]:
+    """Each product with each of its cross-sells."""
+    cells = table.cells()
+    links = cells.select(a=references(cells), b=first_of(cells, "cross_sells")).drop_nulls().rows()
+    return [(product, other) for product, cell in links for other in references_in(cell)]

@@ -1,0 +1,76 @@
+"""Turn a photo's bytes into the upright sRGB picture that a person sees."""
+
+import importlib.util
+import io
+from contextlib import suppress
+
+import numpy as np
+from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+
+from goeswith.errors import PhotoError, missing_extra
+
+SIDE = 512  # photos are kept, shown and analysed at no more than this
+MAX_PIXELS = 260_000_000
+FORMATS = ["JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF"]
+HEIC_BRANDS = {b"heic", b"heix", b"hevc", b"mif1", b"msf1"}
+SRGB = ImageCms.createProfile("sRGB")
+
+# Pillow's own guard stops below the 200 MP that phones take; `decode` enforces ours.
+Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS or 0, MAX_PIXELS)
+if importlib.util.find_spec("pillow_heif"):
+    import pillow_heif
+
+    pillow_heif.register_heif_opener()
+    FORMATS.append("HEIF")
+
+
+def decode(data: bytes, max_pixels: int = MAX_PIXELS) -> Image.Image:
+    """The photo in RGB, on white where it was transparent, at most `SIDE` pixels a side."""
+    if not data:
+        raise PhotoError("the file is empty")
+    try:
+        image: Image.Image = Image.open(io.BytesIO(data), formats=FORMATS)
+        # JPEG decodes at 1/2, 1/4 or 1/8 size for little; accept a result a bit below SIDE.
+        scale = 0.75 * SIDE / max(image.size)
+        image.draft(None, (max(1, int(image.width * scale)), max(1, int(image.height * scale))))
+        if image.width * image.height > max_pixels:
+            raise PhotoError(f"it has more than {max_pixels // 10**6} megapixels; scale it down")
+        ImageOps.exif_transpose(image, in_place=True)
+        profile = image.info.get("icc_profile")
+        image = _eight_bit(image)
+        image.thumbnail((SIDE, SIDE), Image.Resampling.BILINEAR, reducing_gap=1.5)
+        return _srgb_on_white(image, profile)
+    except PhotoError:
+        raise
+    except UnidentifiedImageError:
+        if data[8:12] in HEIC_BRANDS and "HEIF" not in FORMATS:
+            raise PhotoError(str(missing_extra("a HEIC photo", "heic")).rstrip(".")) from None
+        raise PhotoError("it is not a JPEG, PNG, WebP, AVIF, HEIC, GIF, BMP or TIFF") from None
+    except Exception as error:  # damaged files make Pillow's decoders raise nearly any type
+        raise PhotoError(f"the file is damaged ({error})") from None
+
+
+def to_jpeg(image: Image.Image) -> bytes:
+    """The picture alone: no location, comment or other metadata comes along."""
+    buffer = io.BytesIO()
+    image.save(buffer, "JPEG", quality=88, comment=b"")
+    return buffer.getvalue()
+
+
+def _eight_bit(image: Image.Image) -> Image.Image:
+    if image.mode.startswith("I"):
+        return Image.fromarray((np.asarray(image) >> 8).clip(0, 255).astype(np.uint8))
+    if image.has_transparency_data:
+        return image.convert("RGBA")
+    return image if image.mode in {"RGB", "L", "CMYK"} else image.convert("RGB")
+
+
+def _srgb_on_white(image: Image.Image, profile: bytes | None) -> Image.Image:
+    if profile and image.mode != "L":
+        mode = "RGBA" if image.mode == "RGBA" else "RGB"
+        with suppress(ImageCms.PyCMSError):  # viewers, too, ignore a profile they cannot read
+            source = io.BytesIO(profile)
+            image = ImageCms.profileToProfile(image, source, SRGB, outputMode=mode) or image
+    if image.mode == "RGBA":
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image)
+    return image if image.mode == "RGB" else image.convert("RGB")

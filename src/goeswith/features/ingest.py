@@ -1,0 +1,113 @@
+"""Bring a catalogue's photos into the cache, doing only the work that is not there yet."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+import polars as pl
+
+from goeswith.errors import PhotoError
+from goeswith.features.decode import decode, to_jpeg
+from goeswith.features.encoder import Machines
+from goeswith.features.extract import Encoded, Job, digest_of, extract
+from goeswith.features.fetch import Downloader, is_url, read_file
+from goeswith.features.photos import Photos, cache_bank
+from goeswith.features.workers import Results, extract_all
+from goeswith.progress import track
+
+BATCH = 32
+
+
+def ingest(
+    items: pl.DataFrame, photos: Photos, machines: Machines
+) -> tuple[pl.DataFrame, list[str]]:
+    """The items with `_photo`, the digest of each one's photo, and the problems met.
+
+    Items that have a digest already keep it, and only get their features made if need be.
+    """
+    keys = photos.feature_keys(items)
+    stale = keys.is_in(photos.absent(keys.drop_nulls().to_list())).fill_null(False)
+    todo = items.with_row_index("_row").filter(
+        stale | (items["_photo"].is_null() & items["image"].is_not_null())
+    )
+    run = _Run(photos, machines.refresh)
+    batches = run.batches(todo.select("_row", "image", "slot", "_photo"))
+    if first := next(batches, None):  # a run with nothing to encode starts no workers
+        done = extract_all(chain([first], batches), photos.encoder, machines.device, machines.ray)
+        for work, results in done:
+            run.keep(work, results)
+    rows = todo["_row"].to_list()
+    digests = items["_photo"].clone().scatter(rows, [run.digests.get(row) for row in rows])
+    problems = [
+        f"{items['id'][row]}: the photo {items['image'][row]} is broken: {error}"
+        for row, error in sorted(run.errors.items())
+    ]
+    return items.with_columns(digests), problems
+
+
+def hold(data: bytes | None, slot: str | None, photos: Photos, digest: str = "") -> str:
+    """Encode a photo, or one already held, into `photos`' memory, and give its digest."""
+    thumbnail = photos.held[digest] if data is None else to_jpeg(decode(data))
+    job = Job(slot, thumbnail, digest=digest or digest_of(data or b""))
+    photos.held.update(_entries(photos, [job], extract([job], photos.encoder, "cpu", Downloader())))
+    return job.digest
+
+
+def _entries(photos: Photos, jobs: list[Job], results: Results) -> dict[str, bytes]:
+    entries = {}
+    for job, result in zip(jobs, results, strict=True):
+        if isinstance(result, Encoded):
+            entries[result.digest] = result.thumbnail
+            entries[photos.feature_key(result.digest, job.slot)] = result.features
+            if job.url:
+                entries[_link_key(job.url)] = result.digest.encode()
+    return entries
+
+
+def _link_key(url: str) -> str:
+    return f"link/{digest_of(url.encode())}"
+
+
+class _Run:
+    def __init__(self, photos: Photos, refresh: bool) -> None:
+        self.photos, self.refresh = photos, refresh
+        self.digests: dict[int, str] = {}
+        self.errors: dict[int, PhotoError] = {}
+
+    def batches(self, todo: pl.DataFrame) -> Iterator[dict[int, Job]]:
+        total = -(-todo.height // BATCH)
+        for part in track(todo.iter_slices(BATCH), "Reading photos", total):
+            if work := self._work(part):
+                yield work
+
+    def keep(self, work: dict[int, Job], results: Results) -> None:
+        cache_bank().put(_entries(self.photos, list(work.values()), results))
+        for row, result in zip(work, results, strict=True):
+            if isinstance(result, Encoded):
+                self.digests[row] = result.digest
+            else:
+                self.errors[row] = result
+
+    def _work(self, part: pl.DataFrame) -> dict[int, Job]:
+        """Note the photos whose features are known, and give a job for each of the others."""
+        urls = [] if self.refresh else [s for s in part["image"] if s and is_url(s)]
+        links = self.photos.get([_link_key(url) for url in urls])
+        jobs = {}
+        for row, source, slot, digest in part.iter_rows():
+            try:
+                if digest or not source or is_url(source):
+                    known = digest or links.get(_link_key(source), b"").decode()
+                    jobs[row] = Job(slot, url=source if is_url(source or "") else "", digest=known)
+                else:
+                    data = read_file(source)
+                    jobs[row] = Job(slot, data=data, digest=digest_of(data))
+            except PhotoError as error:
+                self.errors[row] = error
+        keys = {row: self.photos.feature_key(job.digest, job.slot) for row, job in jobs.items()}
+        absent = self.photos.absent(list(keys.values()))
+        self.digests |= {row: jobs[row].digest for row, key in keys.items() if key not in absent}
+        jobs = {row: job for row, job in jobs.items() if keys[row] in absent}
+        thumbnails = self.photos.thumbnails([job.digest for job in jobs.values()])
+        return {
+            row: Job(job.slot, thumbnail, digest=job.digest) if thumbnail else job
+            for (row, job), thumbnail in zip(jobs.items(), thumbnails, strict=True)
+        }

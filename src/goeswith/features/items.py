@@ -1,0 +1,56 @@
+"""Items as the models see them: photos, words and slots, and never an id."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from goeswith.catalog.vocabulary import tokens
+from goeswith.features.photos import Photos
+from goeswith.slots import ALL_SLOTS
+
+Rows = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Items:
+    frame: pl.DataFrame
+    photos: Photos
+
+    def __len__(self) -> int:
+        return self.frame.height
+
+    def __getitem__(self, rows: Rows | slice) -> "Items":
+        return Items(self.frame[rows], self.photos)
+
+    @cached_property
+    def slots(self) -> NDArray[np.int8]:
+        """Each item's index in `ALL_SLOTS`."""
+        return self.frame["slot"].cast(pl.Enum(ALL_SLOTS)).to_physical().to_numpy().astype(np.int8)
+
+    @cached_property
+    def has_photo(self) -> NDArray[np.bool_]:
+        return self.frame["_photo"].is_not_null().to_numpy()
+
+    def rows_in(self, slot: str) -> Rows:
+        return np.flatnonzero(self.slots == ALL_SLOTS.index(slot))
+
+    def features(self) -> NDArray[np.float16]:
+        """The features of the items that have a photo."""
+        return self.photos.features(self.frame)
+
+    def thumbnails(self) -> list[bytes | None]:
+        return self.photos.thumbnails(self.frame["_photo"].to_list())
+
+    def words(self, description_characters: int = 0) -> list[list[str]]:
+        """The title's words, then those of the category, the attribute columns and more."""
+        opening = pl.col("description").str.head(description_characters)
+        rest = pl.concat_str(
+            "color", "material", "pattern", "brand", opening, separator=" ", ignore_nulls=True
+        )
+        named = pl.concat_str("title", "category", separator=" ", ignore_nulls=True)
+        rows = self.frame.select(a=named, b=rest).iter_rows()
+        texts = ((tokens(first), tokens(second)) for first, second in rows)
+        return [first + [word for word in second if word not in first] for first, second in texts]

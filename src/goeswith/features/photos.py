@@ -1,0 +1,90 @@
+"""A catalogue's photos: encode each one once, and hand out what is kept of it."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from goeswith.errors import GoeswithError
+from goeswith.features.bank import Bank, chunks
+from goeswith.features.encoder import Encoder
+from goeswith.features.fetch import is_url
+from goeswith.files import cache_folder
+
+
+def cache_bank() -> Bank:
+    return Bank(cache_folder() / "photos.sqlite")
+
+
+def stamp(source: str) -> str:
+    """What changes when the photo at this source does, as far as can be told without reading."""
+    try:
+        status = None if is_url(source) else os.stat(source)  # noqa: PTH116
+    except (OSError, ValueError):
+        status = None
+    return f"{status.st_size}:{status.st_mtime_ns}" if status else "unread"
+
+
+@dataclass(frozen=True)
+class Photos:
+    """Thumbnails and features by a photo's digest: from memory, a store's bank, or the cache."""
+
+    encoder: Encoder = field(default_factory=Encoder)
+    stored: Bank | None = None
+    held: dict[str, bytes] = field(default_factory=dict)
+
+    def thumbnails(self, digests: Sequence[str | None]) -> list[bytes | None]:
+        found = self.get([digest for digest in digests if digest])
+        return [found.get(digest or "") for digest in digests]
+
+    def features(self, items: pl.DataFrame) -> NDArray[np.float16]:
+        """The features of the items that have a photo."""
+        wanted = self.feature_keys(items).drop_nulls().to_list()
+        found = self.get(wanted)
+        if any(key not in found for key in wanted):
+            raise GoeswithError("Some photos' features are gone: train again from the catalogue.")
+        rows = np.frombuffer(b"".join(found[key] for key in wanted), np.float16)
+        return rows.reshape(len(wanted), -1 if wanted else 0)
+
+    def feature_key(self, digest: str, slot: str | None) -> str:
+        return f"{digest}/{self.encoder.tag}/{slot}"  # a model's photo is cropped to the slot
+
+    def feature_keys(self, items: pl.DataFrame) -> pl.Series:
+        rows = items.select("_photo", "slot").iter_rows()
+        keys = [digest and self.feature_key(digest, slot) for digest, slot in rows]
+        return pl.Series(keys, dtype=pl.String)
+
+    def keys(self, items: pl.DataFrame) -> list[str]:
+        """Everything that is kept for these items."""
+        return pl.concat([items["_photo"], self.feature_keys(items)]).drop_nulls().to_list()
+
+    def get(self, keys: Sequence[str]) -> dict[str, bytes]:
+        found = {key: self.held[key] for key in keys if key in self.held}
+        for bank in self._banks():
+            found |= bank.get([key for key in keys if key not in found])
+            if all(key in found for key in keys):
+                break
+        return found
+
+    def absent(self, keys: Sequence[str]) -> set[str]:
+        absent = set(keys) - self.held.keys()
+        for bank in self._banks():
+            absent -= bank.present(list(absent))
+            if not absent:
+                break
+        return absent
+
+    def copy_into(self, bank: Bank, keys: list[str]) -> None:
+        for chunk in chunks(sorted(set(keys) - bank.present(keys))):
+            bank.put(self.get(chunk))
+
+    def pinned(self) -> "Photos":
+        return replace(self, encoder=self.encoder.pinned())
+
+    def _banks(self) -> Iterator[Bank]:
+        if self.stored:
+            yield self.stored
+        yield cache_bank()

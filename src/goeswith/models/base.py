@@ -1,0 +1,113 @@
+"""The contract that every model keeps."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from functools import reduce
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from goeswith.errors import GoeswithError
+from goeswith.features.items import Items, Rows
+from goeswith.rules.rule import Rule
+from goeswith.slots import SLOTS
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+Arrays = dict[str, NDArray[Any]]
+Scores = NDArray[np.float32]
+History = list[dict[str, float]]
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """What a model is fitted on. Outfits are arrays of rows in `items`."""
+
+    items: Items
+    outfits: list[Rows]
+    rules: list[Rule]
+    validation: list[Rows] | None = None  # None: the model holds some outfits out itself
+    seed: int = 0
+    device: str | None = None
+    sketches: bool = True
+
+
+@dataclass(frozen=True)
+class State:
+    """All that a fitted model is: JSON and arrays."""
+
+    weights: Arrays = field(default_factory=dict)
+    notes: dict[str, Any] = field(default_factory=dict)
+    history: History = field(default_factory=list)
+
+
+class Model(ABC):
+    """Turns items into vectors once, and scores pairs from those vectors alone."""
+
+    Settings: ClassVar[type]
+    shipped_rules: ClassVar[str] = "paper"
+
+    def __init__(self, name: str, settings: Any, state: State, rules: list[Rule]) -> None:
+        self.name, self.settings, self.state, self.rules = name, settings, state, rules
+
+    @classmethod
+    @abstractmethod
+    def fit(cls, name: str, settings: Any, lesson: Lesson) -> Self: ...
+
+    @abstractmethod
+    def embed(self, items: Items) -> Arrays:
+        """Arrays with a row for each item, which depends on that item alone."""
+
+    @abstractmethod
+    def terms(self, queries: Arrays, own: int, candidates: Arrays, slot: int) -> dict[str, Scores]:
+        """The parts of the score, each [queries, candidates].
+
+        The queries are all of the slot `own` and the candidates of `slot`, as in `ALL_SLOTS`.
+        """
+
+    def score(self, queries: Arrays, own: int, candidates: Arrays, slot: int) -> Scores:
+        return reduce(np.add, self.terms(queries, own, candidates, slot).values())
+
+    def rule_terms(self, queries: Arrays, own: int, candidates: Arrays, slot: int) -> Scores | None:
+        """The `rules` term by rule: [queries, candidates, scored rules]."""
+        return None
+
+    def appearance(self, vectors: Arrays) -> Scores:
+        """Unit vectors that are near one another for items that are alike."""
+        parts = [v.reshape(len(v), np.prod(v.shape[1:], dtype=int)) for v in vectors.values()]
+        return unit(np.hstack([part for part in parts if part.dtype.kind == "f"] or parts))
+
+    def keys(self, vectors: Arrays) -> Scores | None:
+        """Compact vectors whose product with a query's probe is near the score, if there are."""
+        return None
+
+    def probes(self, queries: Arrays, own: int, slot: int) -> Scores:
+        raise NotImplementedError
+
+    def scored_rules(self) -> list[Rule]:
+        """The rules that take part in the score."""
+        return []
+
+    @property
+    def slots(self) -> tuple[str, ...]:
+        """The slots that it can rank."""
+        return SLOTS
+
+    def sketch(self, query: Arrays, items: Items, slot: int) -> "Image.Image":
+        """The template of the slot for the query, whose vectors and items are given."""
+        raise GoeswithError(f"{self.name} has no generator: train mgcm-plus or mgcm to sketch.")
+
+
+def unit(vectors: NDArray[Any]) -> Scores:
+    vectors = vectors.astype(np.float32, copy=False)
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9)
+
+
+def take(arrays: Arrays, rows: Rows | slice) -> Arrays:
+    return {name: array[rows] for name, array in arrays.items()}
+
+
+def stack(parts: list[Arrays]) -> Arrays:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}

@@ -1,0 +1,1 @@
+"""`mgcm-plus`, the default model. Only fitting and sketching need torch."""

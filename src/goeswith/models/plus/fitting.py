@@ -1,0 +1,118 @@
+"""Fit mgcm-plus: the space, each term, and then how much each term counts."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from goeswith.features.items import Rows
+from goeswith.models.base import Arrays, History, Lesson, Scores, State, stack, take
+from goeswith.models.plus import style, template
+from goeswith.models.plus.confidence import RuleTerm
+from goeswith.models.plus.mixing import Trials, default_mix, signals_of
+from goeswith.models.plus.settings import PlusSettings
+from goeswith.models.plus.space import SIZE, Space
+from goeswith.progress import track
+from goeswith.slots import ALL_SLOTS, OTHER
+
+CHUNK = 4096
+MIN_OUTFITS = 10  # below this, a network would only learn them by heart
+HELD_SHARE, MIN_HELD, MAX_HELD = 0.15, 15, 1500
+MAX_REMEMBERED, MIN_PARTNERS = 10_000, 3
+VERSATILITY_RIDGE, RECORD_TRUST = 5.0, 0.8
+
+
+def fit(settings: PlusSettings, lesson: Lesson) -> State:
+    items, rng = lesson.items, np.random.default_rng(lesson.seed)
+    space, slots = Space.fit(items, settings, rng), items.slots
+    starts = range(0, len(items), CHUNK)
+    vectors = stack([space.embed(items[n : n + CHUNK]) for n in track(starts, "Reading looks", len(starts))])
+    look = vectors["look"]
+    weights = space.weights | template.choose_landmarks(look, slots, rng)
+    vectors["profile"] = template.profiles(weights, look, slots)
+
+    rules = lesson.rules if settings.rules else []
+    weights["rule.pulls"] = np.array([rule.sign * rule.weight for rule in rules], np.float32)
+    weights["rule.cues"] = np.zeros((SIZE, len(rules)), np.float32)
+    worn = [outfit[slots[outfit] != ALL_SLOTS.index(OTHER)] for outfit in lesson.outfits]
+    worn = [np.sort(outfit) for outfit in worn if len(set(slots[outfit].tolist())) > 1]
+    worn = list({outfit.tobytes(): outfit for outfit in worn}.values())
+    pairs = pairs_of(worn, slots)
+    weights["generators"] = template.generators(look, vectors["profile"], slots, pairs)
+
+    history: History = []
+    remembered = np.zeros(0, np.intp)
+    trials = None
+    if len(worn) >= MIN_OUTFITS:
+        from goeswith.models.plus import learning
+
+        counts = np.bincount(np.concatenate(worn), minlength=len(items))
+        partners = np.bincount(pairs.ravel(), minlength=len(items))
+        remembered = np.argsort(-partners, kind="stable")[:MAX_REMEMBERED]
+        remembered = remembered[partners[remembered] >= MIN_PARTNERS]
+        known = np.zeros(len(items), np.intp)
+        known[remembered] = 1 + np.arange(len(remembered))
+        taught, held = _hold_out(worn, slots, rng)
+        trials = Trials.draw(pairs_of(held, slots), pairs_of(taught, slots), items, rng) if held else None
+        members, history = learning.train_members(replace(lesson, outfits=worn), taught, look, known, settings, trials)
+        weights |= _ensemble(members) | _versatility(look, slots, counts, remembered)
+        vectors["style"] = style.styles(weights, look, slots, known)
+    mix, scales = default_mix(weights, vectors, slots, space.blocks, pairs, settings, rng)
+    if trials:
+        # The weights are fitted on what a model that never saw the held-out outfits makes of them.
+        unseen = _ensemble(members[:1])
+        unseen["generators"] = template.generators(look, vectors["profile"], slots, pairs_of(taught, slots))
+        vectors["style"] = style.styles(unseen, look, slots, known)
+        mix, learned_rules = learning.weigh(trials, unseen, vectors, space.blocks, mix, scales, rules, items)
+        weights |= learned_rules
+    weights["mix"] = mix / scales
+    if lesson.sketches and "texture" in space.blocks:
+        from goeswith.models.plus import sketcher
+
+        weights |= sketcher.fit(lesson, look, settings.sketch_epochs)
+    notes = {"vocabulary": space.vocabulary, "remembered": items.frame["id"].gather(remembered).to_list()}
+    return State(weights, notes, history)
+
+
+def pairs_of(outfits: list[Rows], slots: NDArray[np.int8]) -> Rows:
+    """The distinct pairs of rows of different slots, the earlier slot first."""
+    pairs = [np.zeros((0, 2), np.intp)]
+    for size in set(map(len, outfits)):
+        alike = np.stack([outfit for outfit in outfits if len(outfit) == size])
+        pairs.append(alike[:, np.transpose(np.triu_indices(size, 1))].reshape(-1, 2))
+    codes = np.unique(np.concatenate(pairs) @ [1 << 32, 1])
+    distinct = np.stack(np.divmod(codes, 1 << 32), axis=1)
+    return distinct[slots[distinct[:, 0]] != slots[distinct[:, 1]]]
+
+
+def _hold_out(
+    outfits: list[Rows], slots: NDArray[np.int8], rng: np.random.Generator
+) -> tuple[list[Rows], list[Rows]]:
+    """Outfits to teach and outfits to hold out. Those with the same garments stay together."""
+    count = min(int(HELD_SHARE * len(outfits)), MAX_HELD)
+    if count < MIN_HELD:
+        return outfits, []
+    cores = [outfit[slots[outfit] <= ALL_SLOTS.index("outerwear")].tobytes() or outfit.tobytes() for outfit in outfits]
+    hidden = {core for core in dict.fromkeys(cores) if rng.random() < count / len(outfits)}
+    parts: tuple[list[Rows], list[Rows]] = [], []
+    for outfit, core in zip(outfits, cores, strict=True):
+        parts[core in hidden].append(outfit)
+    return parts if parts[0] else (outfits, [])
+
+
+def _ensemble(members: list[Arrays]) -> Arrays:
+    joined = stack(members)
+    return joined | {"style.gates": np.concatenate(list(joined["style.gates"]), axis=2) / len(members)}
+
+
+def _versatility(look: Scores, slots: NDArray[np.int8], counts: Rows, remembered: Rows) -> Arrays:
+    """Predict from the look how many outfits an item is in; its record is the rest."""
+    axes = np.zeros((len(ALL_SLOTS), SIZE), np.float32)
+    surprise = np.zeros(len(look), np.float32)
+    for slot in np.unique(slots[counts > 0]):
+        rows = np.flatnonzero((slots == slot) & (counts > 0))
+        seen, logs = look[rows], np.log(counts[rows]) - np.log(counts[rows]).mean()
+        axes[slot] = np.linalg.solve(seen.T @ seen + VERSATILITY_RIDGE * np.eye(SIZE), seen.T @ logs)
+        surprise[rows] = logs - seen @ axes[slot]
+    records = np.append(0, RECORD_TRUST * surprise[remembered]).astype(np.float32)
+    return {"versatility.axes": axes, "versatility.records": records}

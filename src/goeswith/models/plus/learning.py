@@ -1,0 +1,102 @@
+"""The parts of fitting mgcm-plus that need torch: the ensemble, and the terms' weights."""
+
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from goeswith.devices import pick_device
+from goeswith.features.items import Items, Rows
+from goeswith.models import training
+from goeswith.models.base import Arrays, History, Lesson, Scores
+from goeswith.models.plus import style
+from goeswith.models.plus.confidence import SWAY
+from goeswith.models.plus.mixing import Trials, signals_of
+from goeswith.models.plus.settings import PlusSettings
+from goeswith.models.plus.style_training import StyleCourse
+from goeswith.rules.matching import fires, sides
+from goeswith.rules.rule import Rule
+
+JUDGED_TRIALS = 3000
+# How far from its default each kind of weight is expected to lie.
+SHARED_SPREAD, PAIR_SPREAD, PULL_SPREAD, CUE_SPREAD = 0.05, 0.03, 0.3, 0.3
+OWN_RULE_FLOOR = 0.5  # outfits can weaken a user's rule, but never silence it
+
+
+def train_members(
+    lesson: Lesson, taught: list[Rows], look: Scores, known: Rows, settings: PlusSettings, trials: Trials | None
+) -> tuple[list[Arrays], History]:
+    """The first member is `taught` and judged on the trials. The others learn from every outfit,
+    for as many epochs as did the first one good."""
+    slots, device = lesson.items.slots, pick_device(lesson.device)
+
+    def judge(weights: Arrays) -> float:
+        assert trials  # noqa: S101
+        rows = np.column_stack([trials.queries, trials.candidates])[:JUDGED_TRIALS]
+        distinct, place = np.unique(rows, return_inverse=True)
+        vectors = style.styles(weights, look[distinct], slots[distinct], known[distinct])[place]
+        gates = weights["style.gates"][0, slots[rows[:, 0]], slots[rows[:, 1]]]
+        return trials.auc(np.einsum("qd,qcd->qc", vectors[:, 0] * gates, vectors[:, 1:]))
+
+    members, histories = [], []
+    for member in range(settings.members):
+        first, seed = member == 0, lesson.seed * 1000 + member
+        with training.seeded(seed):
+            outfits = taught if first else lesson.outfits
+            course = StyleCourse(look, slots, known, outfits, settings, device, judge if first and trials else None)
+        key = training.fingerprint(lesson, settings, member)
+        histories.append(training.train(course, f"mgcm-plus {member + 1}", key, seed, settings.epochs))
+        members.append(course.network.arrays())
+        if first and trials:
+            best = max(histories[0], key=lambda epoch: epoch["validation"])["epoch"]
+            settings = replace(settings, epochs=min(settings.epochs, round(1.5 * best)))
+    return members, histories[0]
+
+
+def weigh(
+    trials: Trials,
+    weights: Arrays,
+    vectors: Arrays,
+    blocks: dict[str, slice],
+    mix: Scores,
+    scales: Scores,
+    rules: list[Rule],
+    items: Items,
+) -> tuple[Scores, Arrays]:
+    """The most probable mix, rule pulls and rule cues, given the trials and the defaults."""
+    queries, candidates, slots = trials.queries, trials.candidates, items.slots.astype(np.intp)
+    signals = torch.from_numpy(signals_of(weights, vectors, items.slots, blocks, queries, candidates) / scales)
+    own, wanted = slots[queries], slots[candidates[:, 0]]
+    codes = sides(rules, items.frame)
+    trial, place, rule = np.nonzero(fires(codes[queries, None], codes[candidates]))
+    distinct, ends = np.unique([queries[trial], candidates[trial, place]], return_inverse=True)
+    looks = torch.from_numpy(vectors["look"][distinct])
+    given = torch.tensor([r.sign * r.weight for r in rules], dtype=torch.float32)
+    floors = torch.tensor([OWN_RULE_FLOOR * (r.origin == "yours") for r in rules])
+
+    shapes = [mix.shape[2:], mix.shape, given.shape, (looks.shape[1], len(rules))]
+    free = [torch.zeros(shape, requires_grad=True) for shape in shapes]  # each is standard normal
+
+    def fitted() -> tuple[Tensor, Tensor, Tensor]:
+        shared, by_pair, pulls, cues = free
+        offsets = SHARED_SPREAD * shared + PAIR_SPREAD * (by_pair + by_pair.transpose(0, 1))
+        trust = floors + (1 - floors) * (3 * PULL_SPREAD * pulls).exp()
+        return torch.from_numpy(mix) + offsets, given * trust, CUE_SPREAD * cues
+
+    def loss() -> Tensor:
+        optimizer.zero_grad()
+        mixed, pulls, cues = fitted()
+        sway = SWAY * (looks @ cues).tanh()[ends, rule].sum(dim=0)
+        scores = (signals @ mixed[own, wanted, :, None])[..., 0]
+        scores = scores.index_put((torch.from_numpy(trial), torch.from_numpy(place)), pulls[rule] * sway.exp(), accumulate=True)
+        # Each pair is asked both ways round, and an outfit's pairs say much the same.
+        misfit = -scores.log_softmax(dim=1)[:, 0].sum() / 4
+        total = (misfit + sum(part.square().sum() for part in free) / 2) / len(queries)
+        total.backward()
+        return total
+
+    optimizer = torch.optim.LBFGS(free, max_iter=40, line_search_fn="strong_wolfe")
+    optimizer.step(loss)
+    mixed, pulls, cues = (tensor.detach().numpy() for tensor in fitted())
+    return mixed, {"rule.pulls": pulls, "rule.cues": cues}

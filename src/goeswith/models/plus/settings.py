@@ -1,0 +1,20 @@
+"""The settings of mgcm-plus."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class PlusSettings:
+    popularity: float = 0.1  # 0 ranks by compatibility alone; 1 leans hard on proven basics
+    epochs: int = 12
+    batch_size: int = 128  # outfits
+    learning_rate: float = 3e-3
+    members: int = 2  # networks in the item-item ensemble
+    sketch_epochs: int = 40
+    # Switches for ablations.
+    photos: bool = True
+    text: bool = True
+    item_item: bool = True
+    item_template: bool = True
+    likeness: bool = True
+    rules: bool = True

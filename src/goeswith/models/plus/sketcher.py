@@ -1,0 +1,103 @@
+"""A generator, trained on the catalogue's own photos, that draws a garment from its look."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from PIL import Image
+from torch import Tensor, nn
+
+from goeswith.devices import fast_precision, pick_device
+from goeswith.features.extract import pixels_of
+from goeswith.features.garment import isolate
+from goeswith.models import training
+from goeswith.models.base import Arrays, Lesson, Scores
+from goeswith.models.layers import SIDE, Decoder, Discriminator, as_image, as_pictures, pixel_loss
+from goeswith.models.plus.space import SIZE
+from goeswith.models.plus.style import inputs_of
+from goeswith.slots import ALL_SLOTS, OTHER
+
+PREFIX = "sketcher."
+WIDTHS = (192, 96, 48, 24)
+MAX_PHOTOS, MAX_SAMPLES, BATCH = 6000, 90_000, 32
+LEARNING_RATE, ADVERSARIAL_WEIGHT, NOISE = 2e-3, 0.03, 0.1
+PIXELS_FIRST = 0.5  # the share of training before the discriminator joins
+
+
+class Painter(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.plan = nn.Sequential(
+            nn.Linear(SIZE + len(ALL_SLOTS), 512),
+            nn.ReLU(),
+            nn.Linear(512, 16 * WIDTHS[0]),
+            nn.ReLU(),
+        )
+        self.decoder = Decoder(WIDTHS)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return self.decoder(self.plan(inputs).view(-1, 4, 4, WIDTHS[0]).permute(0, 3, 1, 2))
+
+
+class SketchCourse(training.Course):
+    def __init__(self, inputs: Tensor, pixels: Tensor, epochs: int, device: str) -> None:
+        self.inputs, self.pixels, self.epochs, self.device = inputs, pixels, epochs, device
+        self.painter, self.critic = Painter(), Discriminator(12, channels=3)
+        self.network = nn.ModuleDict({"generator": self.painter, "discriminator": self.critic})
+        self.network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.optimizers = {
+            name: torch.optim.Adam(part.parameters(), betas=(0.5, 0.99), fused=True)
+            for name, part in self.network.items()
+        }
+        self.steps_per_epoch = max(4, len(inputs) // BATCH)
+
+    def steps(self, epoch: int, rng: np.random.Generator) -> Iterator[training.Step]:
+        order = np.resize(rng.permutation(len(self.inputs)), (self.steps_per_epoch, BATCH))
+        for step, rows in enumerate(order):
+            done = (epoch + step / self.steps_per_epoch) / self.epochs
+            for name, share in (("generator", 1.0), ("discriminator", 0.25)):
+                self.optimizers[name].param_groups[0]["lr"] = share * LEARNING_RATE * min(1, 2.5 * (1 - done))
+            real, inputs = as_pictures(self.pixels[rows].to(self.device)), self.inputs[rows]
+            with fast_precision(self.device):
+                drawn = self.painter((inputs + NOISE * torch.randn_like(inputs)).to(self.device))
+            loss = pixel_loss(drawn, real)
+            if done >= PIXELS_FIRST:
+                with fast_precision(self.device):
+                    critique = self.critic.loss(real, drawn)
+                yield "discriminator", critique
+                with fast_precision(self.device):
+                    loss = loss + ADVERSARIAL_WEIGHT * self.critic.fooling_loss(drawn)
+            yield "generator", loss
+
+
+def fit(lesson: Lesson, look: Scores, epochs: int) -> Arrays:
+    items = lesson.items
+    with training.seeded(lesson.seed) as rng:
+        rows = np.flatnonzero(items.has_photo & (items.slots != ALL_SLOTS.index(OTHER)))
+        rows = np.sort(rng.permutation(rows)[:MAX_PHOTOS])
+        if not len(rows):
+            return {}
+        pixels = [
+            isolate(pixels_of(thumbnail or b""), ALL_SLOTS[slot]).framed(SIDE)
+            for part in np.array_split(rows, 1 + len(rows) // 500)
+            for thumbnail, slot in zip(items[part].thumbnails(), items.slots[part], strict=True)
+        ]
+        inputs = torch.from_numpy(inputs_of(look[rows], items.slots[rows]))
+        epochs = min(epochs, MAX_SAMPLES // len(rows))
+        course = SketchCourse(inputs, torch.from_numpy(np.stack(pixels)), epochs, pick_device(lesson.device))
+    key = training.fingerprint(lesson, "sketcher", epochs, look[rows].sum())
+    training.train(course, "sketches", key, lesson.seed, epochs)
+    return training.weights_of(course.painter, PREFIX)
+
+
+def load(weights: Arrays) -> Painter:
+    with training.seeded(0):
+        painter = Painter()
+    training.load_weights(painter, weights, PREFIX)
+    return painter
+
+
+@torch.no_grad()
+def draw(painter: Painter, look: Scores, slot: int) -> Image.Image:
+    inputs = inputs_of(look[None], np.array([slot], np.int8)).astype(np.float32)
+    return as_image(painter(torch.from_numpy(inputs))[0])

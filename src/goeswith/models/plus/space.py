@@ -1,0 +1,113 @@
+"""An item's look: its texture, colours and wording as one short vector, relative to its slot."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from goeswith.features.encoder import COLOURS, DEEP, FORM
+from goeswith.features.items import Items
+from goeswith.models.base import Arrays, Scores, unit
+from goeswith.models.plus import words
+from goeswith.models.plus.settings import PlusSettings
+from goeswith.slots import ALL_SLOTS
+
+SIZE = 256
+BLOCKS = {"texture": 141, "colour": 48, "wording": 64}
+FORM_SIZE, FORM_GAIN = 3, 0.08  # the look of a photo ends with its standardised form
+SHARES = {"texture": 0.45, "colour": 0.35, "wording": 0.2}  # of the look's squared length
+RARE_TERMS = 8  # also kept exactly: a shared brand or print name is lost in a projection
+PHOTO_SAMPLE, TEXT_SAMPLE = 8000, 50_000
+PRIOR_ITEMS = 3  # a slot's centre starts from the catalogue's, as if it had so many items there
+
+
+@dataclass(frozen=True)
+class Space:
+    weights: Arrays
+    vocabulary: list[str]
+
+    @classmethod
+    def fit(cls, items: Items, settings: PlusSettings, rng: np.random.Generator) -> "Space":
+        weights: Arrays = {}
+        shown = np.flatnonzero(items.has_photo & settings.photos)
+        if len(shown):
+            sample = items[np.sort(rng.permutation(shown)[:PHOTO_SAMPLE])]
+            features = sample.features()
+            for block, columns in (("texture", DEEP), ("colour", COLOURS)):
+                values = features[:, columns].astype(np.float32)
+                centres = _centres(values, sample.slots)
+                values -= centres[sample.slots]
+                spread = values.std(axis=0) + 1e-3 if block == "texture" else np.ones(1, np.float32)
+                axes = _axes(unit(values / spread), BLOCKS[block], rng) / spread[:, None]
+                weights |= {f"{block}.axes": axes, f"{block}.centres": centres @ axes}
+            form = features[:, FORM].astype(np.float32)
+            weights["form.centres"] = _centres(form, sample.slots)
+            spread = (form - weights["form.centres"][sample.slots]).std(axis=0) + 1e-3
+            weights["form.gains"] = FORM_GAIN / spread
+        sample = items[np.sort(rng.permutation(len(items))[:TEXT_SAMPLE])]
+        texts = words.terms_of(sample) if settings.text else []
+        vocabulary, rarity = words.vocabulary_of(texts)
+        space = cls(weights | {"rarity": rarity}, vocabulary)
+        if vocabulary:
+            from scipy.sparse import csr_array
+
+            terms, values = words.weighted(texts, space.numbers, rarity)
+            starts = np.arange(len(terms) + 1) * terms.shape[1]
+            matrix = csr_array((values.ravel(), terms.ravel(), starts), (len(terms), len(rarity)))
+            axes = _axes(matrix, BLOCKS["wording"] if len(shown) else SIZE, rng)
+            centres = _centres(matrix @ axes, sample.slots)
+            space.weights.update({"wording.axes": axes, "wording.centres": centres})
+        return space
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        return {term: number for number, term in enumerate(self.vocabulary, 1)}
+
+    @cached_property
+    def blocks(self) -> dict[str, slice]:
+        """Where in the look each block that the catalogue has lies."""
+        places, start = {}, 0
+        for block in BLOCKS:
+            if (axes := self.weights.get(f"{block}.axes")) is not None:
+                places[block], start = slice(start, start + axes.shape[1]), start + axes.shape[1]
+        return places
+
+    def embed(self, items: Items) -> Arrays:
+        """`look`, and the `rare_terms` with their `rare_weights`."""
+        look = np.zeros((len(items), SIZE), np.float32)
+        whole = sum(SHARES[block] for block in self.blocks)
+
+        def place(block: str, rows: NDArray[np.bool_], projected: Scores) -> None:
+            centred = projected - self.weights[f"{block}.centres"][items.slots[rows]]
+            look[rows, self.blocks[block]] = unit(centred) * (SHARES[block] / whole) ** 0.5
+
+        if "texture" in self.blocks and items.has_photo.any():
+            features = items.features().astype(np.float32)
+            for block, columns in (("texture", DEEP), ("colour", COLOURS)):
+                place(block, items.has_photo, features[:, columns] @ self.weights[f"{block}.axes"])
+            form = features[:, FORM] - self.weights["form.centres"][items.slots[items.has_photo]]
+            limit = 3 * FORM_GAIN
+            look[items.has_photo, -FORM_SIZE:] = (form * self.weights["form.gains"]).clip(-limit, limit)
+        terms, values = words.weighted(words.terms_of(items), self.numbers, self.weights["rarity"])
+        if "wording" in self.blocks:
+            said, axes = terms[:, 0] > 0, self.weights["wording.axes"]
+            place("wording", said, (values[said, None] @ axes[terms[said]])[:, 0])
+        return {"look": look, "rare_terms": terms[:, :RARE_TERMS], "rare_weights": values[:, :RARE_TERMS]}
+
+
+def _centres(values: Scores, slots: NDArray[np.int8]) -> Scores:
+    member = (np.arange(len(ALL_SLOTS))[:, None] == slots).astype(np.float32)
+    sums = member @ values + PRIOR_ITEMS * values.mean(axis=0)
+    return sums / (member.sum(axis=1, keepdims=True) + PRIOR_ITEMS)
+
+
+def _axes(rows: Any, count: int, rng: np.random.Generator) -> Scores:
+    """The rows' main directions, [columns, count], by randomised subspace iteration."""
+    basis = rng.standard_normal((rows.shape[1], min(count + 16, *rows.shape)), np.float32)
+    for _ in range(3):
+        basis = np.linalg.qr(rows.T @ (rows @ basis))[0]
+    projected = rows @ basis
+    axes = (basis @ np.linalg.eigh(projected.T @ projected)[1][:, ::-1])[:, :count]
+    return np.pad(axes, ((0, 0), (0, count - axes.shape[1]))).astype(np.float32)

@@ -1,0 +1,1 @@
+"""The models of the MGCM and AKD-DBPR papers. Each ranks one pair of slots."""

@@ -1,0 +1,162 @@
+"""The one training loop: progress, selection on validation, early stopping and resuming."""
+
+import hashlib
+import json
+import logging
+import math
+import time
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors import safe_open
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+
+from goeswith.errors import GoeswithError
+from goeswith.files import cache_folder, replacing
+from goeswith.models.base import Arrays, History, Lesson
+from goeswith.progress import track
+
+log = logging.getLogger("goeswith")
+Step = tuple[str, Tensor]  # an optimiser's name, and the loss for it to descend
+CHECKPOINT_SHARE = 0.03  # of the training time, at most
+
+
+class Course(ABC):
+    """A network with its data, as the loop sees it."""
+
+    network: nn.Module
+    optimizers: dict[str, torch.optim.Optimizer]
+    steps_per_epoch: int
+
+    @abstractmethod
+    def steps(self, epoch: int, rng: np.random.Generator) -> Iterator[Step]:
+        """The epoch's losses. The loop updates the weights before it asks for the next one."""
+
+    def validate(self) -> float | None:
+        """A figure on held-out data, higher being better; None if nothing is held out."""
+        return None
+
+
+@dataclass
+class _Progress:
+    history: History = field(default_factory=list)
+    best: dict[str, Tensor] = field(default_factory=dict)
+
+    def epochs_since_best(self) -> int:
+        figures = [epoch.get("validation", n) for n, epoch in enumerate(self.history)]
+        return len(figures) - 1 - int(np.argmax(figures)) if figures else 0
+
+
+@contextmanager
+def seeded(*seed: int) -> Iterator[np.random.Generator]:
+    """Seed torch for a while, and leave the caller's random state as it was."""
+    rng = np.random.default_rng(seed)
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(int(rng.integers(2**62)))
+        yield rng
+
+
+def fingerprint(lesson: Lesson, *choices: object) -> str:
+    """Names a training run, so that only the very same run resumes it."""
+    digest = hashlib.sha256(repr((choices, lesson.seed, lesson.rules)).encode())
+    digest.update(lesson.items.photos.encoder.tag.encode())
+    digest.update(lesson.items.frame.drop("image", "_stamp").hash_rows().to_numpy().tobytes())
+    for outfits in (lesson.outfits, lesson.validation or []):
+        digest.update(b"|".join(outfit.tobytes() for outfit in outfits))
+    return digest.hexdigest()[:24]
+
+
+def train(
+    course: Course, label: str, key: str, seed: int, epochs: int, patience: int | None = None
+) -> History:
+    """Train, and leave the network with the weights of its best epoch."""
+    checkpoint = cache_folder() / "checkpoints" / f"{key}.safetensors"
+    progress = _resume(course, checkpoint, label) if checkpoint.exists() else _Progress()
+    next_save = 0.0
+    for epoch in range(len(progress.history), epochs):
+        if patience and progress.epochs_since_best() >= patience:
+            break
+        with seeded(seed, epoch) as rng:
+            figures = _epoch(course, f"{label}, epoch {epoch + 1}", epoch, rng)
+        course.network.eval()
+        with torch.no_grad():
+            if (validation := course.validate()) is not None:
+                figures["validation"] = validation
+        progress.history.append({"epoch": epoch + 1, **figures})
+        if progress.epochs_since_best() == 0:
+            progress.best = {k: v.detach().clone() for k, v in course.network.state_dict().items()}
+        if epoch + 1 < epochs and (started := time.monotonic()) >= next_save:
+            _save(course, progress, checkpoint)
+            next_save = started + (time.monotonic() - started) / CHECKPOINT_SHARE
+        shown = ", ".join(f"{name} {value:.4g}" for name, value in figures.items())
+        log.info("%s, epoch %d: %s", label, epoch + 1, shown)
+    course.network.load_state_dict(progress.best)
+    course.network.eval()
+    checkpoint.unlink(missing_ok=True)
+    return progress.history
+
+
+def weights_of(network: nn.Module, prefix: str = "") -> Arrays:
+    return {prefix + k: v.cpu().contiguous().numpy() for k, v in network.state_dict().items()}
+
+
+def load_weights(network: nn.Module, weights: Arrays, prefix: str = "") -> None:
+    network.load_state_dict({k: torch.tensor(weights[prefix + k]) for k in network.state_dict()})
+    network.eval()
+
+
+def _epoch(course: Course, label: str, epoch: int, rng: np.random.Generator) -> dict[str, float]:
+    course.network.train()
+    losses = defaultdict(list)
+    total = course.steps_per_epoch * len(course.optimizers)
+    for name, loss in track(course.steps(epoch, rng), label, total):
+        losses[name].append(loss.item())
+        if not math.isfinite(losses[name][-1]):
+            raise GoeswithError(
+                f"The {name} loss of {label} is not finite: lower the learning_rate setting."
+            )
+        optimizer = course.optimizers[name]
+        optimizer.zero_grad()
+        loss.backward(inputs=[p for group in optimizer.param_groups for p in group["params"]])
+        optimizer.step()
+    return {f"{name} loss": float(np.mean(values)) for name, values in losses.items()}
+
+
+def _save(course: Course, progress: _Progress, path: Path) -> None:
+    tensors = {f"now/{k}": v for k, v in course.network.state_dict().items()}
+    tensors |= {f"best/{k}": v for k, v in progress.best.items()}
+    for name, optimizer in course.optimizers.items():
+        for index, state in optimizer.state_dict()["state"].items():
+            tensors |= {f"{name}/{index}/{k}": v for k, v in state.items() if v is not None}
+    with replacing(path) as draft:
+        plain = {k: v.contiguous() for k, v in tensors.items()}
+        save_file(plain, draft, {"history": json.dumps(progress.history)})
+
+
+def _resume(course: Course, path: Path, label: str) -> _Progress:
+    tensors = load_file(path)
+
+    def under(prefix: str) -> dict[str, Tensor]:
+        return {k.removeprefix(prefix): v for k, v in tensors.items() if k.startswith(prefix)}
+
+    course.network.load_state_dict(under("now/"))
+    for name, optimizer in course.optimizers.items():
+        parameters = [p for group in optimizer.param_groups for p in group["params"]]
+        # Fused optimisers need their state laid out in memory as the weights are.
+        state = {
+            index: {k: torch.empty_like(p).copy_(v) if v.dim() else v for k, v in saved.items()}
+            for index, p in enumerate(parameters)
+            if (saved := under(f"{name}/{index}/"))
+        }
+        optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
+    with safe_open(path, "pt") as file:
+        history = json.loads(file.metadata()["history"])
+    log.info("%s: resuming after epoch %d", label, len(history))
+    return _Progress(history, under("best/"))

@@ -1,0 +1,1 @@
+"""From scores to recommendations: filters, top-k, whole looks and reasons."""

@@ -1,0 +1,169 @@
+"""Build whole outfits around some items, by beam search over each slot's best partners."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import combinations, islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from goeswith.errors import GoeswithError
+from goeswith.features.items import Rows
+from goeswith.models.base import Scores
+from goeswith.ranking import top
+from goeswith.ranking.reasons import explain_look
+from goeswith.ranking.results import Look
+from goeswith.ranking.stock import Pieces, Stock
+from goeswith.slots import ALL_SLOTS, OTHER, open_slots, wearable_together
+
+CORES = (("top", "bottom"), ("dress",))
+EXTRAS = ("shoes", "bag", "accessory", "outerwear")
+SHORT_LIST, CHEAPEST, BEAM = 20, 4, 32
+REPEAT_COST = 2.0  # for each earlier look that has a piece, in spreads of the pair scores
+SKIP_COST = 1e6  # so that an extra is left out only when none fits
+CENT = 1e-6
+
+
+def check_outfit(stock: Stock, pieces: Pieces) -> None:
+    named = [(stock.ids[row], ALL_SLOTS[slot]) for row, slot in zip(pieces.rows, pieces.slots, strict=True)]
+    for item, slot in named:
+        if slot == OTHER:
+            raise GoeswithError(f"{item} is not something worn: correct its slot, or leave it out.")
+    for (a, first), (b, second) in combinations(named, 2):
+        if not wearable_together(first, second):
+            raise GoeswithError(f"{a} ({first}) and {b} ({second}) are not worn together: drop one.")
+
+
+def look_score(pairs: Scores) -> float:
+    return float(pairs[np.triu_indices(len(pairs), 1)].mean()) if len(pairs) > 1 else 0.0
+
+
+def in_slot_order(stock: Stock, rows: Rows) -> Pieces:
+    return stock.everything[np.sort(rows)]
+
+
+def complete(
+    stock: Stock,
+    anchors: Pieces,
+    eligible: NDArray[np.bool_],
+    k: int,
+    budget: float | None,
+    extras: Sequence[str] | None,
+) -> list[Look]:
+    check_outfit(stock, anchors)
+    if not anchors.allowed_with(anchors)[np.triu_indices(len(anchors), 1)].all():
+        raise GoeswithError(
+            "These items are for different wearers, or a never rule parts them: drop one."
+        )
+    worn = [ALL_SLOTS[slot] for slot in anchors.slots]
+    free = [slot for slot in open_slots(worn) if slot in stock.ranked_slots]
+    cores = [[s for s in core if s not in worn] for core in CORES]
+    cores = [core for core in cores if set(core) <= set(free)]
+    wanted = [slot for slot in EXTRAS if slot in free and (extras is None or slot in extras)]
+    left = np.inf if budget is None else budget - stock.prices[anchors.rows].sum() + CENT
+    if np.isnan(left):
+        raise GoeswithError("A budget needs prices, and one of these items has none: add it.")
+    if budget is not None:
+        eligible = eligible & (stock.prices <= left)
+    slots = [slot for core in cores for slot in core] + wanted
+    pool = _Pool.gather(stock, anchors, slots, eligible, k, priced=budget is not None)
+
+    looks: list[Rows] = []
+    for _ in range(k):
+        plans = [pool.search(core, wanted, left, looks, coat_optional=extras is None) for core in cores]
+        if not (found := [plan for plan in plans if plan is not None]):
+            break
+        looks.append(max(found, key=pool.merit))
+        pool.uses[looks[-1][len(anchors) :]] += 1
+    return sorted((_look(stock, pool, places) for places in looks), key=lambda look: -look.score)
+
+
+def _look(stock: Stock, pool: "_Pool", places: Rows) -> Look:
+    pieces = in_slot_order(stock, pool.rows[places])
+    places = places[np.argsort(pool.rows[places])]
+    price = float(stock.prices[pieces.rows].sum())
+    return Look(
+        ids=[stock.ids[row] for row in pieces.rows],
+        score=look_score(pool.pairs[np.ix_(places, places)]),
+        price=None if np.isnan(price) else round(price, 2),
+        explain=partial(explain_look, stock, pieces),
+    )
+
+
+@dataclass(frozen=True)
+class _Pool:
+    """The anchors and each slot's short list. Looks are arrays of places in it."""
+
+    rows: Rows
+    anchors: int
+    lists: dict[str, Rows]
+    pairs: Scores
+    allowed: NDArray[np.bool_]
+    prices: NDArray[np.float64]
+    uses: NDArray[np.float64]
+    width: int
+
+    @classmethod
+    def gather(
+        cls, stock: Stock, anchors: Pieces, slots: list[str], eligible: NDArray[np.bool_], k: int, *, priced: bool
+    ) -> "_Pool":
+        rows, lists, size = anchors.rows.tolist(), {}, SHORT_LIST + k
+        for slot in slots:
+            offered, scores = top.scored(stock, anchors, ALL_SLOTS.index(slot), eligible, size)
+            chosen = [row for row, _ in islice(top.descending(offered, scores, size), size)]
+            if priced:  # the best may all be too dear together
+                by_price = np.argsort(stock.prices[offered], kind="stable")
+                cheap = by_price[: len(by_price) // 3]
+                good = cheap[np.argsort(-scores[cheap], kind="stable")[:size]]
+                chosen += offered[np.concatenate([good, by_price[: CHEAPEST + k]])].tolist()
+            chosen = list(dict.fromkeys(chosen))
+            lists[slot] = np.arange(len(rows), len(rows) + len(chosen))
+            rows += chosen
+        pieces = stock.everything[np.array(rows)]
+        styles = stock.groups[pieces.rows]
+        allowed = pieces.allowed_with(pieces) & (styles[:, None] != styles)
+        prices = stock.prices[pieces.rows] if priced else np.zeros(len(rows))
+        pairs, uses = stock.scores(pieces, pieces), np.zeros(len(rows))
+        return cls(pieces.rows, len(anchors), lists, pairs, allowed, prices, uses, BEAM + k)
+
+    @cached_property
+    def repeat_cost(self) -> float:
+        return REPEAT_COST * float(self.pairs[: self.anchors, self.anchors :].std() + 1e-6)
+
+    def merit(self, look: Rows) -> float:
+        repeats = self.uses[look].sum() / max(1, len(look) - self.anchors)
+        return look_score(self.pairs[np.ix_(look, look)]) - self.repeat_cost * float(repeats)
+
+    def search(
+        self, core: list[str], extras: list[str], budget: float, taken: list[Rows], *, coat_optional: bool
+    ) -> Rows | None:
+        """The best look that is not `taken`. In the beam, -1 stands for an extra left out."""
+        steps = [slot for slot in core + extras if slot in core or len(self.lists[slot])]
+        if not all(len(self.lists[slot]) for slot in steps):
+            return None
+        floors = [float(self.prices[self.lists[slot]].min()) for slot in steps]
+        # Money is set aside for the core, and for each extra in turn while it lasts.
+        reserved = np.cumsum(floors) <= budget
+        beam = np.arange(self.anchors)[None]
+        value, spent = np.zeros(1), np.zeros(1)
+        for step, slot in enumerate(steps):
+            options, worn = self.lists[slot], (beam >= 0)[:, :, None]
+            gain = (self.pairs[:, options][beam] * worn).sum(axis=1) / worn.sum(axis=1)
+            gain -= self.repeat_cost * self.uses[options]
+            cost = spent[:, None] + self.prices[options]
+            to_come = np.sum(floors[step + 1 :], where=reserved[step + 1 :])
+            fits = (self.allowed[:, options][beam] | ~worn).all(axis=1) & (cost + to_come <= budget)
+            totals = np.where(fits, value[:, None] + gain, -np.inf)
+            if slot not in core:
+                # Unless asked for, a coat comes only if it suits as well as the other pieces do.
+                skip = value / max(1, step) if slot == "outerwear" and coat_optional and step else -SKIP_COST
+                totals = np.column_stack([totals, value + np.maximum(skip, -SKIP_COST)])
+                options, cost = np.append(options, -1), np.column_stack([cost, spent])
+            order = np.argsort(-totals, axis=None, kind="stable")[: self.width]
+            parent, option = np.unravel_index(order[np.isfinite(totals.ravel()[order])], totals.shape)
+            beam = np.column_stack([beam[parent], options[option]])
+            value, spent = totals[parent, option], cost[parent, option]
+        seen = {tuple(look.tolist()) for look in taken}
+        looks = (look[look >= 0] for look in beam)
+        return next((look for look in looks if tuple(look.tolist()) not in seen), None)

@@ -1,0 +1,128 @@
+"""Say why: each term's part of the score, the rules that fired, and the nearest known outfit."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from goeswith.features.items import Rows
+from goeswith.models.base import Scores, take
+from goeswith.ranking.results import Reason
+from goeswith.ranking.stock import Pieces, Stock
+from goeswith.rules.rule import Rule
+from goeswith.slots import ALL_SLOTS
+
+MAX_PRECEDENTS = 20_000  # the latest known pairs of two slots that are searched
+WORDS = {  # for a term that helps, and one that does not
+    "item-item": ("Pieces like these are worn together", "Pieces like these are seldom worn together"),
+    "item-template": ("It is close to the ideal partner", "It is unlike the ideal partner"),
+    "likeness": ("Their colours, fabric and wording suit each other", "Their colours, fabric and wording do not help"),
+    "rules": ("Style rules favour the pair", "Style rules count against the pair"),
+    "versatility": ("It goes with many things", "It goes with few things"),
+    "popularity": ("It is in many known outfits", "It is in few known outfits"),
+    "chance": ("It was drawn by lot", "It was drawn by lot"),
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class _Precedents:
+    """Known pairs of two slots, as places among each side's distinct items."""
+
+    rows: tuple[Rows, Rows]
+    places: tuple[Rows, Rows]
+    looks: tuple[Scores, Scores]
+
+
+def explain(stock: Stock, query: Pieces, candidates: Pieces) -> list[list[Reason]]:
+    """The reasons for each candidate; they are all of one slot."""
+    terms, rules = _parts(stock, query, candidates)
+    precedents = _nearest_outfits(stock, query, candidates)
+    return [
+        _reasons({name: term[n] for name, term in terms.items()}, [(r, v[n]) for r, v in rules])
+        + precedents[n : n + 1]
+        for n in range(len(candidates))
+    ]
+
+
+def explain_look(stock: Stock, look: Pieces) -> list[Reason]:
+    """The reasons for an outfit's score, which is the mean over its pairs."""
+    terms: dict[str, float] = defaultdict(float)
+    rules: dict[str, tuple[Rule, float]] = {}
+    for n in range(1, len(look)):
+        weight = n / (len(look) * (len(look) - 1) / 2)
+        parts, fired = _parts(stock, look[:n], look[n : n + 1])
+        for name, (value,) in parts.items():
+            terms[name] += weight * value
+        for rule, (value,) in fired:
+            rules[rule.name] = rule, rules.get(rule.name, (rule, 0.0))[1] + weight * value
+    return _reasons(terms, list(rules.values())) + _nearest_outfits(stock, look[:1], look[1:2])
+
+
+def _parts(
+    stock: Stock, query: Pieces, candidates: Pieces
+) -> tuple[dict[str, list[float]], list[tuple[Rule, list[float]]]]:
+    slot, model = int(candidates.slots[0]), stock.model
+    terms: dict[str, Scores] = {}
+    pulls = np.zeros((len(candidates), len(model.scored_rules())), np.float32)
+    for own, rows in query.by_slot():
+        pair = take(query.vectors, rows), own, candidates.vectors, slot
+        for name, term in model.terms(*pair).items():
+            terms[name] = terms.get(name, 0) + term.sum(axis=0) / len(query)
+        if (each := model.rule_terms(*pair)) is not None:
+            pulls += each.sum(axis=0) / len(query)
+    fired = [(model.scored_rules()[n], pulls[:, n].tolist()) for n in np.flatnonzero(pulls.any(axis=0))]
+    return {name: term.tolist() for name, term in terms.items()}, fired
+
+
+def _reasons(terms: dict[str, float], rules: list[tuple[Rule, float]]) -> list[Reason]:
+    whole = sum(map(abs, terms.values())) or 1.0
+    reasons = [
+        Reason("term", name, WORDS[name][value <= 0], value, value / whole)
+        for name, value in sorted(terms.items(), key=lambda term: -term[1])
+        if value or len(terms) == 1
+    ]
+    return reasons + [
+        Reason("rule", rule.name, f"{'For' if value > 0 else 'Against'}: {rule.name}", value, value / whole)
+        for rule, value in rules
+        if value
+    ]
+
+
+def _nearest_outfits(stock: Stock, query: Pieces, candidates: Pieces) -> list[Reason]:
+    """For each candidate, the known pair most like it and the query's main piece; or none."""
+    main = query[np.argmin(query.slots)[None]]
+    known = _precedents(stock, int(main.slots[0]), int(candidates.slots[0]))
+    if known is None:
+        return []
+    likeness = [
+        (stock.model.appearance(pieces.vectors) @ looks.T + 1e-3 * (pieces.rows[:, None] == rows))
+        for pieces, looks, rows in zip((main, candidates), known.looks, known.rows, strict=True)
+    ]
+    nearest = (likeness[0][:, known.places[0]] + likeness[1][:, known.places[1]]).argmax(axis=1)
+    a, b = (rows[places[nearest]].tolist() for rows, places in zip(known.rows, known.places, strict=True))
+    titles, reasons = stock.frame["title"], []
+    for own, pair in zip(candidates.rows.tolist(), zip(a, b, strict=True), strict=True):
+        names = " with ".join(titles[row] or stock.ids[row] for row in pair)
+        same = pair == (main.rows[0], own)
+        text = "They are in a known outfit together" if same else f"The nearest known outfit has {names}"
+        reasons.append(Reason("outfit", "known outfit", text, ids=tuple(stock.ids[r] for r in pair)))
+    return reasons
+
+
+def _precedents(stock: Stock, first: int, second: int) -> _Precedents | None:
+    if (first, second) not in stock.memo:
+        shown = stock.frame.select("slot", item="id").with_row_index("row").filter(stock.visible)
+        a, b = (
+            stock.outfits.join(shown.filter(slot=ALL_SLOTS[slot]), on="item").select("outfit", "row")
+            for slot in (first, second)
+        )
+        pairs = a.join(b, on="outfit").filter(pl.col("row") != pl.col("row_right"))
+        pairs = pairs.sort(pl.all()).drop("outfit").unique(maintain_order=True).tail(MAX_PRECEDENTS)
+        (rows_a, places_a), (rows_b, places_b) = (
+            np.unique(column.to_numpy().astype(np.intp), return_inverse=True) for column in pairs
+        )
+        looks_a, looks_b = (stock.model.appearance(take(stock.vectors, r)) for r in (rows_a, rows_b))
+        known = _Precedents((rows_a, rows_b), (places_a, places_b), (looks_a, looks_b))
+        stock.memo[first, second] = known if pairs.height else None
+    return stock.memo[first, second]

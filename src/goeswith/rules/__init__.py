@@ -1,0 +1,1 @@
+"""Style rules: read, write, match, measure and mine them."""

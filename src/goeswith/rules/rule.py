@@ -1,0 +1,36 @@
+"""A style rule: for or against a pair of items."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+EFFECTS = ("for", "against", "never")
+Conditions = dict[str, list[str]]  # every key must hold, each through any of its values
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Fires on two items if one meets `first` and the other `second`, in either order."""
+
+    name: str
+    effect: str
+    first: Conditions
+    second: Conditions
+    same: tuple[str, ...] = ()  # attributes in which the two must also agree
+    weight: float = 1.0
+    origin: str = "yours"
+
+    @property
+    def sign(self) -> int:
+        return 1 if self.effect == "for" else -1
+
+    def joins(self, a: str, b: str) -> bool:
+        """Whether it can fire on items of these two slots."""
+        first, second = (side.get("slot", [a, b]) for side in (self.first, self.second))
+        return (a in first and b in second) or (b in first and a in second)
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> "Rule":
+        return cls(**fields | {"same": tuple(fields["same"])})
