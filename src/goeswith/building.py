@@ -12,20 +12,23 @@ import polars as pl
 
 from goeswith.catalog.brands import brands_in
 from goeswith.catalog.outfits import OutfitSource, outfit_problems, read_outfits
+from goeswith.catalog.reading import read_catalog
 from goeswith.catalog.schema import Catalog, Outfit
-from goeswith.catalog.vocabulary import Vocabulary, read_words
+from goeswith.catalog.tables import TableSource
+from goeswith.catalog.vocabulary import Vocabulary, Words, read_words
 from goeswith.edits import Edits
 from goeswith.errors import GoeswithError
 from goeswith.features.encoder import Machines
 from goeswith.features.items import Items
 from goeswith.features.photos import Photos
-from goeswith.rules.files import RuleFiles, read_rules
 from goeswith.intake import Intake, arrivals, as_arrived, take_in
+from goeswith.listing import readable
 from goeswith.models.base import Arrays, Lesson, Model, take
 from goeswith.models.registry import make_settings, model_class
 from goeswith.progress import track
 from goeswith.ranking.search import Searches, build_index
 from goeswith.ranking.stock import Stock, outfit_table, rows_of
+from goeswith.rules.files import RuleFiles, read_rules
 from goeswith.rules.rule import Rule
 from goeswith.store import Contents, Recipe
 
@@ -56,9 +59,7 @@ def prepare(
     edits: Edits,
 ) -> Prepared:
     """Check the small files first, so that a mistake in one does not wait for the photos."""
-    words = read_words(Path(vocabulary_file)) if vocabulary_file else {}
-    brands: dict[str, list[str]] = {name: [] for name in brands_in(catalog.items, Vocabulary(words))}
-    words |= {"brand": brands | words.get("brand", {})}
+    words = _words(catalog, vocabulary_file)
     vocabulary, rows = Vocabulary(words), edits.applied_to(arrivals(catalog.items))
     known = catalog.outfits or [] if outfits is None else read_outfits(outfits, rows)
     problems = outfit_problems(known, set(rows["id"]))
@@ -71,6 +72,26 @@ def prepare(
     report(problems)
     recipe = Recipe(format=catalog.format, words=words, problems=problems)
     return Prepared(catalog, intake.items, known, rules, recipe)
+
+
+def preview(
+    source: TableSource, columns: Mapping[str, str], vocabulary_file: str | Path | None
+) -> tuple[pl.DataFrame, list[str]]:
+    """The items as `train` would read them, and the problems, without downloading a photo."""
+    catalog = read_catalog(source, columns)
+    vocabulary = Vocabulary(_words(catalog, vocabulary_file))
+    intake = take_in(arrivals(catalog.items), vocabulary, Photos(), Machines(look=True))
+    report(problems := catalog.problems + intake.problems)
+    return readable(intake.items.frame), problems
+
+
+def _words(catalog: Catalog, vocabulary_file: str | Path | None) -> Words:
+    """The user's vocabulary, and the catalogue's brands."""
+    words = read_words(Path(vocabulary_file)) if vocabulary_file else {}
+    brands: dict[str, list[str]] = {
+        name: [] for name in brands_in(catalog.items, Vocabulary(words))
+    }
+    return words | {"brand": brands | words.get("brand", {})}
 
 
 def report(problems: list[str]) -> None:
@@ -102,6 +123,10 @@ def fit(
         recipe.sketches,
     )
     model = model_class(name).fit(name, make_settings(name, settings), lesson)
+    return stocked(model, items, outfits)
+
+
+def stocked(model: Model, items: Items, outfits: pl.DataFrame) -> Stock:
     return _stock(model, Intake(items, np.full(len(items), -1)), outfits, None)
 
 
@@ -127,7 +152,9 @@ def refitted(
     return replace(contents, stock=stock, recipe=recipe)
 
 
-def updated(contents: Contents, catalog: Catalog, machines: Machines, *, allow_drop: bool) -> Contents:
+def updated(
+    contents: Contents, catalog: Catalog, machines: Machines, *, allow_drop: bool
+) -> Contents:
     before = contents.stock.frame
     rows = contents.edits.applied_to(arrivals(catalog.items))
     dropped = before.join(rows, on="id", how="anti").height

@@ -92,10 +92,13 @@ def add_edits(folder: Path, edits: Edits) -> None:
         db.execute("CREATE TABLE IF NOT EXISTS items (id TEXT PRIMARY KEY, fields TEXT NOT NULL)")
         db.execute("CREATE TABLE IF NOT EXISTS outfits (ids TEXT PRIMARY KEY)")
         for item, fields in edits.items.items():
-            (before,) = db.execute("SELECT fields FROM items WHERE id = ?", [item]).fetchone() or ["{}"]
+            (before,) = db.execute("SELECT fields FROM items WHERE id = ?", [item]).fetchone() or [
+                "{}"
+            ]
             merged = json.dumps(json.loads(before) | fields)
             db.execute(
-                "INSERT INTO items VALUES (?1, ?2) ON CONFLICT DO UPDATE SET fields = ?2", [item, merged]
+                "INSERT INTO items VALUES (?1, ?2) ON CONFLICT DO UPDATE SET fields = ?2",
+                [item, merged],
             )
         outfits = [(json.dumps(outfit),) for outfit in edits.outfits]
         db.executemany("INSERT OR IGNORE INTO outfits VALUES (?)", outfits)

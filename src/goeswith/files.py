@@ -29,7 +29,9 @@ def replacing(path: str | Path) -> Iterator[Path]:
         draft.replace(path)
         flush(path.parent)
     except OSError as error:
-        raise GoeswithError(f"Cannot write {path} ({error.strerror}): choose another path.") from None
+        raise GoeswithError(
+            f"Cannot write {path} ({error.strerror}): choose another path."
+        ) from None
     finally:
         if draft.exists():
             draft.unlink()

@@ -55,7 +55,10 @@ def take_in(
     """`rows` come from `arrivals`. With `retry`, photos that were broken are tried again."""
     rows = rows.with_row_index("_order")
     carried = rows.clear().with_columns(
-        *(pl.lit(None, kind).alias(name) for name, kind in (DESCRIBED | {"_photo": pl.String}).items()),
+        *(
+            pl.lit(None, kind).alias(name)
+            for name, kind in (DESCRIBED | {"_photo": pl.String}).items()
+        ),
         _carried=pl.lit(None, pl.Int64),
     )
     fresh = rows.with_columns(_photo="_given_photo", _before=pl.lit(None, pl.String))
@@ -65,11 +68,17 @@ def take_in(
             known = known.filter(pl.col("_photo").is_not_null() | pl.col("image").is_null())
         if machines.refresh:
             known = known.filter(pl.col("image").is_null())
-        carried = rows.join(known.select(*WATCHED, *(set(DERIVED) - set(WATCHED)), "_carried"), on=WATCHED, nulls_equal=True)
+        carried = rows.join(
+            known.select(*WATCHED, *(set(DERIVED) - set(WATCHED)), "_carried"),
+            on=WATCHED,
+            nulls_equal=True,
+        )
         before = earlier.select("id", "image", _stamp_before="_stamp", _before="_photo")
         fresh = rows.join(carried, on="id", how="anti").join(before, on=["id", "image"], how="left")
         same_photo = (pl.col("_stamp") == pl.col("_stamp_before")) & (not machines.refresh)
-        fresh = fresh.with_columns(_photo=pl.coalesce("_given_photo", pl.when(same_photo).then("_before")))
+        fresh = fresh.with_columns(
+            _photo=pl.coalesce("_given_photo", pl.when(same_photo).then("_before"))
+        )
     problems: list[str] = []
     if fresh.height:
         fresh, photos, problems = _derive(fresh.sort("_order"), vocabulary, photos, machines)
@@ -91,7 +100,9 @@ def _derive(
     ]
     if machines.look:  # nothing is downloaded, and only a photo that must tell the slot is opened
         links = pl.Series([bool(source and is_url(source)) for source in rows["image"]])
-        unread = rows["image"].clone().scatter((links | rows["slot"].is_not_null()).arg_true(), None)
+        unread = (
+            rows["image"].clone().scatter((links | rows["slot"].is_not_null()).arg_true(), None)
+        )
         sources, rows = rows["image"], rows.with_columns(unread)
     if rows["image"].is_not_null().any() or rows["_photo"].is_not_null().any():
         photos = photos.pinned()
@@ -106,11 +117,15 @@ def _derive(
         for item in rows["id"].filter(undecided & ~waiting)
     ]
     source = pl.when(waiting).then(pl.lit("photo, once trained")).otherwise(pl.lit("nothing"))
-    rows = rows.with_columns(pl.col("slot").fill_null(OTHER), pl.col("_slot_from").fill_null(source))
+    rows = rows.with_columns(
+        pl.col("slot").fill_null(OTHER), pl.col("_slot_from").fill_null(source)
+    )
     return rows, photos, problems
 
 
-def _with_photos(rows: pl.DataFrame, photos: Photos, machines: Machines) -> tuple[pl.DataFrame, list[str]]:
+def _with_photos(
+    rows: pl.DataFrame, photos: Photos, machines: Machines
+) -> tuple[pl.DataFrame, list[str]]:
     from goeswith.features.ingest import ingest
 
     rows, problems = ingest(rows, photos, machines)
@@ -134,7 +149,9 @@ def _with_photos(rows: pl.DataFrame, photos: Photos, machines: Machines) -> tupl
 def _with_colours(rows: pl.DataFrame, photos: Photos) -> pl.DataFrame:
     """Where no column or text names a known colour, the photo does."""
     named = pl.col("_color").str.contains_any([packed([name]) for name in NAMES]).fill_null(False)
-    places = rows.select(pl.arg_where(~named & pl.col("_photo").is_not_null())).to_series().to_list()
+    places = (
+        rows.select(pl.arg_where(~named & pl.col("_photo").is_not_null())).to_series().to_list()
+    )
     seen = [
         packed([NAMES[int(index)]] if index >= 0 else [])
         for part in chunks(places, 2000)

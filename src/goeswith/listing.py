@@ -1,14 +1,21 @@
-"""Items as people read them, with what was decided about each and from what."""
+"""Items and results as people and programs read them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import polars as pl
 
 from goeswith.catalog.describe import SEPARATOR
 from goeswith.catalog.schema import ATTRIBUTES
+from goeswith.ranking.results import Look, Match, Rating
+from goeswith.ranking.stock import Stock
 
 LEADING = ("id", "slot", "slot_from", "group", "title", "gender", "gender_from", "age")
 
 
 def readable(items: pl.DataFrame) -> pl.DataFrame:
+    """The items with what was decided about each, and from what."""
     values = {
         name: pl.col(f"_{name}").str.strip_chars(SEPARATOR).str.split(SEPARATOR).fill_null([])
         for name in ATTRIBUTES
@@ -21,3 +28,39 @@ def readable(items: pl.DataFrame) -> pl.DataFrame:
         hidden="_hidden",
         attributes=pl.struct(**values),
     ).select(*LEADING, pl.exclude(*LEADING, "^_.*$"))
+
+
+@dataclass(frozen=True)
+class Describer:
+    """Results as JSON, in which each item shows these columns and no others."""
+
+    stock: Stock
+    columns: Sequence[str]
+
+    def cards(self, ids: Sequence[str]) -> list[dict[str, Any]]:
+        stock = self.stock
+        if (columns := stock.memo.get(key := ("cards", *self.columns))) is None:
+            shown = stock.frame.with_columns(
+                gender="_gender", has_photo=pl.col("_photo").is_not_null()
+            )
+            columns = stock.memo[key] = shown.select(n for n in self.columns if n in shown.columns)
+        return [columns.row(stock.row(item), named=True) for item in ids]
+
+    def matches(self, matches: Sequence[Match]) -> list[dict[str, Any]]:
+        cards = self.cards([match.id for match in matches])
+        return [card | _scored(match) for card, match in zip(cards, matches, strict=True)]
+
+    def look(self, look: Look) -> dict[str, Any]:
+        return {"ids": look.ids, "price": look.price, "items": self.cards(look.ids)} | _scored(look)
+
+    def rating(self, rating: Rating) -> dict[str, Any]:
+        return {
+            "percentile": rating.percentile,
+            "weakest": rating.weakest,
+            "swap": rating.swap and self.matches([rating.swap])[0],
+            "percentile_after_swap": rating.percentile_after_swap,
+        } | _scored(rating)
+
+
+def _scored(result: Match | Look | Rating) -> dict[str, Any]:
+    return {"score": result.score, "reasons": [vars(reason) for reason in result.reasons]}

@@ -37,14 +37,18 @@ def newcomer(contents: Contents, photo: Photo | None, title: str | None, slot: s
     fields: dict[str, Any] = {"added": True, "title": title, "slot": slot and check_slot(slot)}
     if photo is not None and not title and not stock.items.has_photo.any():
         raise GoeswithError("This catalogue has no photos to compare yours with: give a title.")
-    fields |= _held(stock, vocabulary, photos, fields, photo if stock.items.has_photo.any() else None)
+    fields |= _held(
+        stock, vocabulary, photos, fields, photo if stock.items.has_photo.any() else None
+    )
     if not fields["slot"]:
         raise GoeswithError(f"Cannot tell what {title!r} is: give its slot as query_slot.")
     rows = Edits({"": fields}).applied_to(as_arrived(stock.frame.clear()))
     return take_in(rows, vocabulary, photos, Machines("cpu")).items
 
 
-def with_photo(contents: Contents, fields: dict[str, Any], photo: Photo | None, *, guess: bool) -> dict[str, Any]:
+def with_photo(
+    contents: Contents, fields: dict[str, Any], photo: Photo | None, *, guess: bool
+) -> dict[str, Any]:
     """An edit's fields with its photo, which is encoded and held until the edit is stored."""
     if photo is None:
         return fields
@@ -62,7 +66,11 @@ def _vocabulary(contents: Contents) -> Vocabulary:
 
 
 def _held(
-    stock: Stock, vocabulary: Vocabulary, photos: Photos, fields: dict[str, Any], photo: Photo | None
+    stock: Stock,
+    vocabulary: Vocabulary,
+    photos: Photos,
+    fields: dict[str, Any],
+    photo: Photo | None,
 ) -> dict[str, Any]:
     """The item's slot, if anything tells it, and the digest under which `photos` holds its photo."""
     text = Edits({"": {"added": True} | fields}).applied_to(as_arrived(stock.frame.clear()))
@@ -77,7 +85,9 @@ def _held(
         name = f" {photo}" if isinstance(photo, str | Path) else ""
         raise PhotoError(f"Cannot read the photo{name}: {error}.") from None
     if slot is None:
-        slot = _nearest_slot(stock, photos.features(pl.DataFrame({"_photo": [digest], "slot": [None]})))
+        slot = _nearest_slot(
+            stock, photos.features(pl.DataFrame({"_photo": [digest], "slot": [None]}))
+        )
         hold(None, slot, photos, digest)
     return {"slot": slot, "photo": digest}
 
@@ -101,7 +111,12 @@ def _nearest_slot(stock: Stock, features: Any) -> str | None:
             return None
         deep = stock.items.photos.features(shown)[:, DEEP].astype(np.float32)
         centre, spread = deep.mean(axis=0), deep.std(axis=0) + 1e-3
-        stock.memo["examples"] = shown["slot"].to_list(), centre, spread, unit((deep - centre) / spread)
+        stock.memo["examples"] = (
+            shown["slot"].to_list(),
+            centre,
+            spread,
+            unit((deep - centre) / spread),
+        )
     slots, centre, spread, examples = stock.memo["examples"]
     likeness = examples @ unit((features[0, DEEP] - centre) / spread)
     votes: dict[str, float] = defaultdict(float)

@@ -29,7 +29,12 @@ from goeswith.ranking.stock import Stock
 from goeswith.rules.rule import Rule
 
 FORMAT = 1
-POINTER, LOCK, GENERATIONS, PHOTOS = "goeswith.json", ".goeswith.lock", "generations", "photos.sqlite"
+POINTER, LOCK, GENERATIONS, PHOTOS = (
+    "goeswith.json",
+    ".goeswith.lock",
+    "generations",
+    "photos.sqlite",
+)
 
 
 @dataclass(frozen=True)
@@ -111,7 +116,9 @@ def write(folder: Path, contents: Contents) -> None:
     (generation / "manifest.json").write_text(json.dumps(manifest), encoding="utf-8")
     stock.frame.write_parquet(generation / "items.parquet", compression="lz4")
     stock.outfits.write_parquet(generation / "outfits.parquet")
-    weights = {key: np.require(array, requirements="C") for key, array in model.state.weights.items()}
+    weights = {
+        key: np.require(array, requirements="C") for key, array in model.state.weights.items()
+    }
     save_file(weights, generation / "weights.safetensors")
     for key, array in stock.vectors.items():
         np.save(generation / f"vectors-{key}.npy", array)
@@ -138,7 +145,14 @@ def read(folder: Path) -> Contents:
             return _read(folder, json.loads(pointer))
         except GoeswithError:
             raise
-        except (OSError, ValueError, KeyError, EOFError, SafetensorError, pl.exceptions.PolarsError) as error:
+        except (
+            OSError,
+            ValueError,
+            KeyError,
+            EOFError,
+            SafetensorError,
+            pl.exceptions.PolarsError,
+        ) as error:
             if (folder / POINTER).read_bytes() == pointer:  # else it was replaced as we read
                 raise GoeswithError(
                     f"The store {folder} is damaged ({error}): restore it, or train again."
@@ -148,7 +162,9 @@ def read(folder: Path) -> Contents:
 def settled(folder: Path, contents: Contents) -> Contents:
     """The contents, looking for their photos in this store from now on."""
     photos = Photos(contents.stock.items.photos.encoder, Bank(folder / PHOTOS))
-    return replace(contents, stock=replace(contents.stock, items=Items(contents.stock.frame, photos)))
+    return replace(
+        contents, stock=replace(contents.stock, items=Items(contents.stock.frame, photos))
+    )
 
 
 def _read(folder: Path, pointer: dict[str, Any]) -> Contents:
@@ -168,7 +184,9 @@ def _read(folder: Path, pointer: dict[str, Any]) -> Contents:
     model = kind(
         manifest["model"],
         kind.Settings(**manifest["settings"]),
-        State(load_file(generation / "weights.safetensors"), manifest["notes"], manifest["history"]),
+        State(
+            load_file(generation / "weights.safetensors"), manifest["notes"], manifest["history"]
+        ),
         [Rule.from_json(rule) for rule in manifest["rules"]],
     )
     stock = Stock(

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
@@ -13,25 +13,25 @@ from goeswith import building, listing, store
 from goeswith.catalog.outfits import OutfitSource
 from goeswith.catalog.reading import read_catalog
 from goeswith.catalog.tables import TableSource
-from goeswith.catalog.vocabulary import Vocabulary
 from goeswith.edits import Edits, add_edits, checked, read_edits
 from goeswith.errors import GoeswithError
 from goeswith.features.bank import Bank
 from goeswith.features.encoder import DEFAULT_ENCODER, Encoder, Machines
 from goeswith.features.items import Items
 from goeswith.features.photos import Photos
-from goeswith.intake import arrivals, take_in
 from goeswith.models.base import History, Scores
-from goeswith.models.registry import DEFAULT_MODEL, make_settings, model_class
+from goeswith.models.registry import DEFAULT_MODEL, make_settings
 from goeswith.newcomers import Photo, newcomer, with_photo
 from goeswith.ranking import looks, rating
 from goeswith.ranking.filters import Filters, as_ids, eligible
 from goeswith.ranking.matches import find_matches
 from goeswith.ranking.results import Look, Match, Rating
-from goeswith.ranking.stock import Pieces, Stock, outfit_table
-from goeswith.rules.files import RuleFiles, read_rules
+from goeswith.ranking.stock import Pieces, Stock, outfit_table, rows_of
+from goeswith.rules import evidence
+from goeswith.rules.evidence import Evidence
+from goeswith.rules.files import RuleFiles
 from goeswith.slots import ALL_SLOTS, check_slot, open_slots
-from goeswith.store import Contents, Recipe
+from goeswith.store import Contents
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -81,11 +81,30 @@ class Stylist:
             edits, bank = read_edits(Path(edits_from)), Bank(Path(edits_from) / store.PHOTOS)
         photos = Photos(Encoder(str(encoder)), bank)
         prepared = building.prepare(
-            read_catalog(catalog, columns), outfits, [model], rules, vocabulary, photos, Machines(device, ray), edits
+            read_catalog(catalog, columns),
+            outfits,
+            [model],
+            rules,
+            vocabulary,
+            photos,
+            Machines(device, ray),
+            edits,
         )
-        recipe = replace(prepared.recipe, seed=_whole("seed", seed, 0), sketches=sketches, columns=dict(columns or {}))
+        recipe = replace(
+            prepared.recipe,
+            seed=_whole("seed", seed, 0),
+            sketches=sketches,
+            columns=dict(columns or {}),
+        )
         stock = building.fit(
-            prepared.items, outfit_table(prepared.outfits), model, settings, prepared.rules[model], recipe, device, edits.outfits
+            prepared.items,
+            outfit_table(prepared.outfits),
+            model,
+            settings,
+            prepared.rules[model],
+            recipe,
+            device,
+            edits.outfits,
         )
         return cls(Contents(stock, recipe, edits, building.source_of(prepared.catalog)))
 
@@ -147,7 +166,9 @@ class Stylist:
     ) -> None:
         """Refit on what is stored, saved outfits included. What is given replaces its like."""
         with self._writing:
-            self.contents = building.refitted(self.contents, outfits, rules, sketches, device, settings or {})
+            self.contents = building.refitted(
+                self.contents, outfits, rules, sketches, device, settings or {}
+            )
 
     def match(
         self,
@@ -183,9 +204,16 @@ class Stylist:
         step = max(1, SCORE_BLOCK // max(1, len(offered) * max(map(len, asked), default=1)))
         for start in range(0, len(asked), step):
             block = asked[start : start + step]
-            rows, place = np.unique(stock.rows([i for ids in block for i in ids]), return_inverse=True)
-            each, sizes = stock.scores(stock.everything[rows], offered)[place], np.array([len(ids) for ids in block])
-            scores[start : start + step] = np.add.reduceat(each, sizes.cumsum() - sizes) / sizes[:, None]
+            rows, place = np.unique(
+                stock.rows([i for ids in block for i in ids]), return_inverse=True
+            )
+            each, sizes = (
+                stock.scores(stock.everything[rows], offered)[place],
+                np.array([len(ids) for ids in block]),
+            )
+            scores[start : start + step] = (
+                np.add.reduceat(each, sizes.cumsum() - sizes) / sizes[:, None]
+            )
         return scores
 
     def sketch(
@@ -222,7 +250,9 @@ class Stylist:
         anchors, _ = _query(contents, [*as_ids(items), *as_ids(pins)], None, None, None)
         wanted = None if extras is None else [check_slot(s, looks.EXTRAS) for s in as_ids(extras)]
         passing = eligible(contents.stock, filters)
-        return looks.complete(contents.stock, anchors, passing, _whole("k", k, 1, MAX_LOOKS), budget, wanted)
+        return looks.complete(
+            contents.stock, anchors, passing, _whole("k", k, 1, MAX_LOOKS), budget, wanted
+        )
 
     def rate(self, items: Ids, **filters: Unpack[Filters]) -> Rating:
         """How good an outfit is, its weakest piece, and a better one that passes the filters."""
@@ -253,7 +283,9 @@ class Stylist:
         if not str(item).strip() or (photo is None and not fields.get("title")):
             raise GoeswithError("A new item needs an id, and a photo or a title: give them.")
         with self._writing:
-            changes = {"added": True} | with_photo(self.contents, checked(fields), photo, guess=True)
+            changes = {"added": True} | with_photo(
+                self.contents, checked(fields), photo, guess=True
+            )
             self._edit(Edits({str(item): changes}))
 
     def edit(self, item: str, *, photo: Photo | None = None, **fields: Any) -> None:
@@ -261,7 +293,9 @@ class Stylist:
         with self._writing:
             stock = self.contents.stock
             name = stock.ids[stock.row(str(item))]
-            self._edit(Edits({name: with_photo(self.contents, checked(fields), photo, guess=False)}))
+            self._edit(
+                Edits({name: with_photo(self.contents, checked(fields), photo, guess=False)})
+            )
 
     def save_outfit(self, items: Ids) -> None:
         """Keep an outfit for the next `retrain`."""
@@ -277,6 +311,21 @@ class Stylist:
         """Every item as it was read, with what was decided about it and from what."""
         return listing.readable(self.contents.stock.frame)
 
+    def item(self, item: str) -> dict[str, Any]:
+        stock = self.contents.stock
+        return listing.readable(stock.frame.slice(stock.row(item), 1)).row(0, named=True)
+
+    def rules(self) -> list[Evidence]:
+        """Each rule, with how often it fires on the known outfits and how often it is right."""
+        stock = self.contents.stock
+        return evidence.weigh(stock.model.rules, self._known_pairs(), stock.frame)
+
+    def mine_rules(self, count: int = 20) -> list[Evidence]:
+        """New rules that the known outfits bear out."""
+        if (pairs := self._known_pairs()).is_empty():
+            raise GoeswithError("Rules are mined from outfits, and this store has none: add some.")
+        return evidence.mine(pairs, self.contents.stock.frame, _whole("count", count, 1))
+
     def thumbnail(self, item: str) -> bytes | None:
         """The item's photo as a JPEG, if it has one."""
         stock = self.contents.stock
@@ -291,6 +340,11 @@ class Stylist:
     def history(self) -> History:
         """The losses and the validation figure of each epoch."""
         return self.contents.stock.model.state.history
+
+    def _known_pairs(self) -> pl.DataFrame:
+        stock, saved = self.contents.stock, outfit_table(list(self.contents.edits.outfits))
+        outfits = rows_of(stock.outfits, stock.frame) + rows_of(saved, stock.frame)
+        return evidence.cross_pairs(outfits, stock.frame)
 
     def _edit(self, change: Edits) -> None:
         with self._writing:
@@ -314,7 +368,9 @@ def _query(
     stored = stock.everything[np.array(list(dict.fromkeys(stock.rows(as_ids(items)))), np.intp)]
     if photo is None and not title:
         if not len(stored):
-            raise GoeswithError("There is nothing to go with: give an item's id, a photo or a title.")
+            raise GoeswithError(
+                "There is nothing to go with: give an item's id, a photo or a title."
+            )
         return stored, None
     new = newcomer(contents, photo, title, slot)
     return stored + stock.new_pieces(new), new

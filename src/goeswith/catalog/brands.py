@@ -14,7 +14,11 @@ def brands_in(items: pl.DataFrame, vocabulary: Vocabulary) -> list[str]:
     """The brand column's values; else words that open many titles and hardly stand elsewhere."""
     if named := items["brand"].drop_nulls().unique().sort().to_list():
         return named
-    titles = [words for title in items["title"].drop_nulls().unique().sort().head(SAMPLE) if (words := tokens(title))]
+    titles = [
+        words
+        for title in items["title"].drop_nulls().unique().sort().head(SAMPLE)
+        if (words := tokens(title))
+    ]
     holding = Counter(word for title in titles for word in set(title))
     opened = defaultdict(list)
     for title in titles:
@@ -30,4 +34,6 @@ def brands_in(items: pl.DataFrame, vocabulary: Vocabulary) -> list[str]:
 
     brands = [word for word in opened if is_brand(word)]
     branded = sum(len(opened[word]) for word in brands)
-    return brands if len(brands) >= MIN_BRANDS and branded >= MIN_BRANDED_SHARE * len(titles) else []
+    return (
+        brands if len(brands) >= MIN_BRANDS and branded >= MIN_BRANDED_SHARE * len(titles) else []
+    )

@@ -92,7 +92,11 @@ class _Reader:
             return (finer[-1] if finer else kind), "title"
         if filed:
             return filed, "category"
-        tagged = [kind for tag in (row["tags"] or "").split(",") for kind in self.find("category", tag)[-1:]]
+        tagged = [
+            kind
+            for tag in (row["tags"] or "").split(",")
+            for kind in self.find("category", tag)[-1:]
+        ]
         if len({slot_of[kind] for kind in tagged}) == 1:
             return tagged[0], "tags"
         return None, None

@@ -75,7 +75,9 @@ def _from_table(table: Table) -> list[Outfit]:
     outfit = next((name for name in OUTFIT_COLUMNS if name in cells.columns), None)
     item = next((name for name in ITEM_COLUMNS if name in cells.columns), None)
     if outfit and item:
-        if blank := cells.filter(pl.col(outfit).is_null() & pl.col(item).is_not_null())[item].to_list():
+        if blank := cells.filter(pl.col(outfit).is_null() & pl.col(item).is_not_null())[
+            item
+        ].to_list():
             raise GoeswithError(f"{blank[0]} in {table.name} has no outfit id: fill in every row.")
         members = cells.drop_nulls(item).group_by(outfit, maintain_order=True).agg(item)
         return [tuple(row) for row in members[item].to_list()]

@@ -16,9 +16,7 @@ HEADERS = plain.HEADERS | shopify.HEADERS | woocommerce.HEADERS | merchant.HEADE
 TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".parquet", ".xlsx")
 
 
-def read_catalog(
-    source: TableSource, columns: Mapping[str, str] | None = None
-) -> Catalog:
+def read_catalog(source: TableSource, columns: Mapping[str, str] | None = None) -> Catalog:
     """Read a table, a shop's export, a research set or a folder of photos. No photo is opened."""
     path = Path(source).expanduser() if isinstance(source, str | Path) else None
     if path and path.is_dir():

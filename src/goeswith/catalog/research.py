@@ -32,7 +32,9 @@ def recognise(folder: Path) -> Callable[[Path], Catalog] | None:
         "polyvore_item_metadata.json": _polyvore,
     }
     found = next((reader for name, reader in layouts.items() if (folder / name).exists()), None)
-    return found or (_geco if (folder / "img").is_dir() and any(folder.glob("files/*.csv")) else None)
+    return found or (
+        _geco if (folder / "img").is_dir() and any(folder.glob("files/*.csv")) else None
+    )
 
 
 def _mango(folder: Path) -> Catalog:
@@ -113,7 +115,9 @@ def _fashionvc_triplets(folder: Path) -> Catalog:
     for side in ("top", "bottom"):
         ids, texts = _lines(folder / f"{side}_id.txt"), _lines(folder / f"{side}_text.txt")
         if len(ids) != len(texts):
-            raise GoeswithError(f"{side}_id.txt and {side}_text.txt differ in length: get both again.")
+            raise GoeswithError(
+                f"{side}_id.txt and {side}_text.txt differ in length: get both again."
+            )
         for number, text in zip(map(_number, ids), texts, strict=True):
             item = f"{side}/{number}"
             items.append(_side_item(folder, item, f"{item}.jpg", title=text.strip()))
@@ -164,7 +168,9 @@ def _polyvore(folder: Path) -> Catalog:
             for part in PARTS
         }
     except (json.JSONDecodeError, KeyError, TypeError) as error:
-        raise GoeswithError(f"{folder} is not Polyvore as published ({error}): get it again.") from None
+        raise GoeswithError(
+            f"{folder} is not Polyvore as published ({error}): get it again."
+        ) from None
     used = {item for outfits in parts.values() for outfit in outfits for item in outfit}
     items = [
         {
@@ -178,4 +184,6 @@ def _polyvore(folder: Path) -> Catalog:
         for item, fields in metadata.items()
         if item in used
     ]
-    return _with_splits(items, "Polyvore Outfits", Splits(parts["train"], parts["valid"], parts["test"]))
+    return _with_splits(
+        items, "Polyvore Outfits", Splits(parts["train"], parts["valid"], parts["test"])
+    )

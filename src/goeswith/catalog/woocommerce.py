@@ -41,7 +41,9 @@ def read(table: Table, problems: list[str]) -> pl.DataFrame:
     rows = cells.select(
         reference=references(cells),
         number="id:" + cell("id"),
-        parent=pl.when(cell("type").str.contains("(?i)variation")).then(cell("parent").fill_null("")),
+        parent=pl.when(cell("type").str.contains("(?i)variation")).then(
+            cell("parent").fill_null("")
+        ),
         title="name",
         description=plain_text(cell("short_description", "description")),
         category=cell("categories"),

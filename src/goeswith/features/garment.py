@@ -47,7 +47,9 @@ def resize(pixels: Pixels, width: int, height: int) -> Pixels:
     # Halving is OpenCV's quick case of area averaging, and keeps the last step free of aliasing.
     while pixels.shape[1] >= 2 * width and pixels.shape[0] >= 2 * height:
         half = (pixels.shape[1] // 2, pixels.shape[0] // 2)
-        pixels = cv2.resize(pixels[: 2 * half[1], : 2 * half[0]], half, interpolation=cv2.INTER_AREA)
+        pixels = cv2.resize(
+            pixels[: 2 * half[1], : 2 * half[0]], half, interpolation=cv2.INTER_AREA
+        )
     return cv2.resize(pixels, (width, height), interpolation=cv2.INTER_LINEAR)
 
 
@@ -126,9 +128,10 @@ def _solid(outline: Pixels, distance: Pixels, stands_out: Pixels) -> Pixels:
     inside = distance[solid > 0]
     if np.partition(inside, len(inside) // 2)[len(inside) // 2] < 24**2:
         # A faint outline has gaps: take all that lies between its ends, across or down.
-        return cv2.morphologyEx(
-            _between_ends(solid) | _between_ends(solid.T).T, cv2.MORPH_OPEN, BRUSH
-        ) | solid
+        return (
+            cv2.morphologyEx(_between_ends(solid) | _between_ends(solid.T).T, cv2.MORPH_OPEN, BRUSH)
+            | solid
+        )
     # Closing took in some backdrop: a halo, and the gaps between legs and under arms.
     core = cv2.erode(solid, BRUSH)
     keep = (distance > 0.35 * inside.mean()) | ((core > 0) & stands_out)

@@ -63,7 +63,9 @@ def _cluster(address: str, encoder: Encoder) -> Iterator[tuple[Submit, int]]:
         if ours:
             ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (ConnectionError, ValueError) as error:
-        raise GoeswithError(f"Cannot reach Ray at {address} ({error}): check the address.") from None
+        raise GoeswithError(
+            f"Cannot reach Ray at {address} ({error}): check the address."
+        ) from None
     resources = ray.cluster_resources()
     # Ray runs a task again when its worker dies.
     task = ray.remote(max_retries=5, num_gpus=0.25 if resources.get("GPU") else 0)(_on_worker)

@@ -1,6 +1,7 @@
 """The layers and losses that the generative models share."""
 
 from collections.abc import Sequence
+from functools import reduce
 from itertools import pairwise
 
 import numpy as np
@@ -12,19 +13,65 @@ from torch.nn import functional
 
 SIDE = 64
 SKETCH_SIDE = 256
+SMALL = 8  # the side of the largest map that is convolved as a matrix product
+HALVES = (slice(None, -1), slice(1, None))
 
 
-def down(inputs: int, outputs: int, *, norm: bool = True) -> nn.Sequential:
+class SmallConv(nn.Linear):
+    """A 4x4 convolution of stride 2 as one matrix product, which on small maps is far quicker.
+
+    On a 2x2 map only the kernel's middle ever meets the picture, so only that is kept.
+    """
+
+    def __init__(self, inputs: int, outputs: int, side: int) -> None:
+        super().__init__(inputs * min(side, 4) ** 2, outputs)
+
+    def forward(self, maps: Tensor) -> Tensor:
+        windows = maps.permute(0, 2, 3, 1)
+        count, side = windows.shape[:2]
+        if side > 2:  # each window is four neighbouring 2x2 cells of the padded map
+            padded = functional.pad(windows, (0, 0, 1, 1, 1, 1))
+            cells = padded.reshape(count, side // 2 + 1, 2, side // 2 + 1, -1).transpose(2, 3)
+            windows = torch.cat([cells[:, a, b] for a in HALVES for b in HALVES], dim=3)
+        return super().forward(windows.reshape(count, side // 2, side // 2, -1)).permute(0, 3, 1, 2)
+
+
+class SmallDeconv(nn.Linear):
+    """The transpose of `SmallConv`."""
+
+    def __init__(self, inputs: int, outputs: int, side: int) -> None:
+        super().__init__(inputs, outputs * min(2 * side, 4) ** 2, bias=False)
+
+    def forward(self, maps: Tensor) -> Tensor:
+        count, _, side, _ = maps.shape
+        spread = super().forward(maps.permute(0, 2, 3, 1))
+        if side == 1:
+            return spread.reshape(count, 2, 2, -1).permute(0, 3, 1, 2)
+        margins = [(0, 0, b, 1 - b, a, 1 - a) for a in (0, 1) for b in (0, 1)]
+        cells = reduce(torch.add, map(functional.pad, spread.chunk(4, dim=3), margins))
+        padded = cells.reshape(count, side + 1, side + 1, 2, -1).transpose(2, 3)
+        whole = padded.reshape(count, 2 * side + 2, 2 * side + 2, -1)[:, 1:-1, 1:-1]
+        return whole.contiguous().permute(0, 3, 1, 2)
+
+
+def down(inputs: int, outputs: int, side: int) -> nn.Sequential:
+    # The last map is one pixel, which leaves batch norm nothing to average in a small batch.
+    norm = 2 < side < SIDE
     return nn.Sequential(
-        nn.Conv2d(inputs, outputs, 4, 2, 1, bias=not norm),
+        SmallConv(inputs, outputs, side)
+        if side <= SMALL
+        else nn.Conv2d(inputs, outputs, 4, 2, 1, bias=not norm),
         nn.BatchNorm2d(outputs) if norm else nn.Identity(),
         nn.LeakyReLU(0.2, inplace=True),
     )
 
 
-def up(inputs: int, outputs: int) -> nn.Sequential:
+def up(inputs: int, outputs: int, side: int) -> nn.Sequential:
+    small = 2 * side <= SMALL
     return nn.Sequential(
-        nn.ConvTranspose2d(inputs, outputs, 4, 2, 1, bias=False),
+        SmallDeconv(inputs, outputs, side)
+        if small
+        else nn.ConvTranspose2d(inputs, outputs, 4, 2, 1, bias=False),
         nn.BatchNorm2d(outputs),
         nn.ReLU(inplace=True),
     )
@@ -35,10 +82,8 @@ class Encoder(nn.Module):
 
     def __init__(self, widths: Sequence[int], channels: int = 3) -> None:
         super().__init__()
-        # The sixth map is one pixel, which leaves batch norm nothing to average in a small batch.
-        self.layers = nn.ModuleList(
-            down(*sizes, norm=0 < n < 5) for n, sizes in enumerate(pairwise([channels, *widths]))
-        )
+        sizes = pairwise([channels, *widths])
+        self.layers = nn.ModuleList(down(*pair, SIDE >> n) for n, pair in enumerate(sizes))
 
     def forward(self, pictures: Tensor) -> list[Tensor]:
         maps = [pictures]
@@ -53,7 +98,8 @@ class Decoder(nn.Module):
     def __init__(self, widths: Sequence[int], *, skips: bool = False) -> None:
         super().__init__()
         inputs = [widths[0], *(width * (2 if skips else 1) for width in widths[1:])]
-        self.layers = nn.ModuleList(map(up, inputs, widths[1:]))
+        sides = [SIDE >> n for n in range(len(widths), 1, -1)]
+        self.layers = nn.ModuleList(map(up, inputs, widths[1:], sides))
         self.paint = nn.ConvTranspose2d(inputs[-1], 3, 4, 2, 1)
 
     def forward(self, x: Tensor, skips: Sequence[Tensor] = (), start: int = 0) -> Tensor:

@@ -40,9 +40,15 @@ def eligible(stock: Stock, filters: Filters) -> NDArray[np.bool_]:
         known = ", ".join(Filters.__annotations__)
         raise GoeswithError(f"There is no filter {name!r}: use {known}.")
     where = tuple(
-        (key(column), tuple(as_ids(values))) for column, values in (filters.get("where") or {}).items()
+        (key(column), tuple(as_ids(values)))
+        for column, values in (filters.get("where") or {}).items()
     )
-    choice = (filters.get("min_price"), filters.get("max_price"), where, filters.get("sold_out", False))
+    choice = (
+        filters.get("min_price"),
+        filters.get("max_price"),
+        where,
+        filters.get("sold_out", False),
+    )
     memo = stock.memo.setdefault("filters", {})
     if (passing := memo.get(choice)) is None:
         if len(memo) >= MEMO_SIZE:

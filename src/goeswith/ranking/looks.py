@@ -26,13 +26,18 @@ CENT = 1e-6
 
 
 def check_outfit(stock: Stock, pieces: Pieces) -> None:
-    named = [(stock.ids[row], ALL_SLOTS[slot]) for row, slot in zip(pieces.rows, pieces.slots, strict=True)]
+    named = [
+        (stock.ids[row], ALL_SLOTS[slot])
+        for row, slot in zip(pieces.rows, pieces.slots, strict=True)
+    ]
     for item, slot in named:
         if slot == OTHER:
             raise GoeswithError(f"{item} is not something worn: correct its slot, or leave it out.")
     for (a, first), (b, second) in combinations(named, 2):
         if not wearable_together(first, second):
-            raise GoeswithError(f"{a} ({first}) and {b} ({second}) are not worn together: drop one.")
+            raise GoeswithError(
+                f"{a} ({first}) and {b} ({second}) are not worn together: drop one."
+            )
 
 
 def look_score(pairs: Scores) -> float:
@@ -71,7 +76,9 @@ def complete(
 
     looks: list[Rows] = []
     for _ in range(k):
-        plans = [pool.search(core, wanted, left, looks, coat_optional=extras is None) for core in cores]
+        plans = [
+            pool.search(core, wanted, left, looks, coat_optional=extras is None) for core in cores
+        ]
         if not (found := [plan for plan in plans if plan is not None]):
             break
         looks.append(max(found, key=pool.merit))
@@ -106,7 +113,14 @@ class _Pool:
 
     @classmethod
     def gather(
-        cls, stock: Stock, anchors: Pieces, slots: list[str], eligible: NDArray[np.bool_], k: int, *, priced: bool
+        cls,
+        stock: Stock,
+        anchors: Pieces,
+        slots: list[str],
+        eligible: NDArray[np.bool_],
+        k: int,
+        *,
+        priced: bool,
     ) -> "_Pool":
         rows, lists, size = anchors.rows.tolist(), {}, SHORT_LIST + k
         for slot in slots:
@@ -136,7 +150,13 @@ class _Pool:
         return look_score(self.pairs[np.ix_(look, look)]) - self.repeat_cost * float(repeats)
 
     def search(
-        self, core: list[str], extras: list[str], budget: float, taken: list[Rows], *, coat_optional: bool
+        self,
+        core: list[str],
+        extras: list[str],
+        budget: float,
+        taken: list[Rows],
+        *,
+        coat_optional: bool,
     ) -> Rows | None:
         """The best look that is not `taken`. In the beam, -1 stands for an extra left out."""
         steps = [slot for slot in core + extras if slot in core or len(self.lists[slot])]
@@ -157,11 +177,17 @@ class _Pool:
             totals = np.where(fits, value[:, None] + gain, -np.inf)
             if slot not in core:
                 # Unless asked for, a coat comes only if it suits as well as the other pieces do.
-                skip = value / max(1, step) if slot == "outerwear" and coat_optional and step else -SKIP_COST
+                skip = (
+                    value / max(1, step)
+                    if slot == "outerwear" and coat_optional and step
+                    else -SKIP_COST
+                )
                 totals = np.column_stack([totals, value + np.maximum(skip, -SKIP_COST)])
                 options, cost = np.append(options, -1), np.column_stack([cost, spent])
             order = np.argsort(-totals, axis=None, kind="stable")[: self.width]
-            parent, option = np.unravel_index(order[np.isfinite(totals.ravel()[order])], totals.shape)
+            parent, option = np.unravel_index(
+                order[np.isfinite(totals.ravel()[order])], totals.shape
+            )
             beam = np.column_stack([beam[parent], options[option]])
             value, spent = totals[parent, option], cost[parent, option]
         seen = {tuple(look.tolist()) for look in taken}

@@ -32,7 +32,9 @@ def find_matches(
         left = k - len(first)
         if diversity:
             pool = top.best(stock, query, slot, eligible, top.DIVERSE_POOL * left, set(shown))
-            ranked = top.one_per_style(stock, top.diversified(stock, pool, left, diversity), left, shown)
+            ranked = top.one_per_style(
+                stock, top.diversified(stock, pool, left, diversity), left, shown
+            )
         else:
             ranked = top.best(stock, query, slot, eligible, left, shown)
         matches = as_matches(stock, query, slot, first + ranked)

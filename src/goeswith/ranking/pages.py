@@ -16,10 +16,11 @@ from goeswith.slots import ALL_SLOTS, open_slots
 
 BLOCK_PAIRS = 4_000_000
 SHORT_LIST = 48
-SPREAD = 0.5  # what a doubling of an item's fair share of pages costs it, in score spreads
 
 
-def pages(stock: Stock, eligible: NDArray[np.bool_], k: int, slots: list[str], spread: float) -> pl.DataFrame:
+def pages(
+    stock: Stock, eligible: NDArray[np.bool_], k: int, slots: list[str], spread: float
+) -> pl.DataFrame:
     """`row`, `partner` and `score`: up to k partners for each shown item, the slots taking turns.
 
     An item gives way to nearly as good ones as it appears on more pages.
@@ -28,7 +29,10 @@ def pages(stock: Stock, eligible: NDArray[np.bool_], k: int, slots: list[str], s
     plans = list(_blocks(stock, slots))
     found = []
     for rows, partner_slots in track(plans, "Filling pages", len(plans)):
-        lists = [_short_lists(stock, rows, slot, eligible, max(SHORT_LIST, 4 * k)) for slot in partner_slots]
+        lists = [
+            _short_lists(stock, rows, slot, eligible, max(SHORT_LIST, 4 * k))
+            for slot in partner_slots
+        ]
         for n, row in enumerate(rows.tolist()):
             columns = []
             for slot, (partners, scores, scale) in zip(partner_slots, lists, strict=True):
@@ -36,7 +40,9 @@ def pages(stock: Stock, eligible: NDArray[np.bool_], k: int, slots: list[str], s
                 fair = k * len(eligible) / len(slots) / (shelf.stop - shelf.start)
                 merit = scores[n] - spread * scale * np.log2(1 + shown[partners[n]] * 4 / fair)
                 order = np.argsort(-merit, kind="stable")[: np.isfinite(merit).sum()]
-                columns.append(zip(partners[n][order].tolist(), scores[n][order].tolist(), strict=True))
+                columns.append(
+                    zip(partners[n][order].tolist(), scores[n][order].tolist(), strict=True)
+                )
             turns = filter(None, chain.from_iterable(zip_longest(*columns)))
             page = top.one_per_style(stock, turns, k, {int(stock.groups[row])})
             shown[[partner for partner, _ in page]] += 1

@@ -70,7 +70,11 @@ def _possible_scores(stock: Stock, look: Pieces) -> NDArray[np.float64]:
         samples = []
         for slot in look.slots:
             shelf = stock.shelves[slot]
-            rows = np.flatnonzero(wearable[shelf]) if wearable[shelf].any() else np.arange(shelf.stop - shelf.start)
+            rows = (
+                np.flatnonzero(wearable[shelf])
+                if wearable[shelf].any()
+                else np.arange(shelf.stop - shelf.start)
+            )
             samples.append(stock.everything[shelf.start + rng.permutation(rows)[:SAMPLE_ITEMS]])
         picks = [rng.integers(len(sample), size=SAMPLE_OUTFITS) for sample in samples]
         pairs = [

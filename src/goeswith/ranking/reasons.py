@@ -71,7 +71,9 @@ def _parts(
             terms[name] = terms.get(name, 0) + term.sum(axis=0) / len(query)
         if (each := model.rule_terms(*pair)) is not None:
             pulls += each.sum(axis=0) / len(query)
-    fired = [(model.scored_rules()[n], pulls[:, n].tolist()) for n in np.flatnonzero(pulls.any(axis=0))]
+    fired = [
+        (model.scored_rules()[n], pulls[:, n].tolist()) for n in np.flatnonzero(pulls.any(axis=0))
+    ]
     return {name: term.tolist() for name, term in terms.items()}, fired
 
 
@@ -83,7 +85,13 @@ def _reasons(terms: dict[str, float], rules: list[tuple[Rule, float]]) -> list[R
         if value or len(terms) == 1
     ]
     return reasons + [
-        Reason("rule", rule.name, f"{'For' if value > 0 else 'Against'}: {rule.name}", value, value / whole)
+        Reason(
+            "rule",
+            rule.name,
+            f"{'For' if value > 0 else 'Against'}: {rule.name}",
+            value,
+            value / whole,
+        )
         for rule, value in rules
         if value
     ]
@@ -100,13 +108,22 @@ def _nearest_outfits(stock: Stock, query: Pieces, candidates: Pieces) -> list[Re
         for pieces, looks, rows in zip((main, candidates), known.looks, known.rows, strict=True)
     ]
     nearest = (likeness[0][:, known.places[0]] + likeness[1][:, known.places[1]]).argmax(axis=1)
-    a, b = (rows[places[nearest]].tolist() for rows, places in zip(known.rows, known.places, strict=True))
+    a, b = (
+        rows[places[nearest]].tolist()
+        for rows, places in zip(known.rows, known.places, strict=True)
+    )
     titles, reasons = stock.frame["title"], []
     for own, pair in zip(candidates.rows.tolist(), zip(a, b, strict=True), strict=True):
         names = " with ".join(titles[row] or stock.ids[row] for row in pair)
         same = pair == (main.rows[0], own)
-        text = "They are in a known outfit together" if same else f"The nearest known outfit has {names}"
-        reasons.append(Reason("outfit", "known outfit", text, ids=tuple(stock.ids[r] for r in pair)))
+        text = (
+            "They are in a known outfit together"
+            if same
+            else f"The nearest known outfit has {names}"
+        )
+        reasons.append(
+            Reason("outfit", "known outfit", text, ids=tuple(stock.ids[r] for r in pair))
+        )
     return reasons
 
 
@@ -114,7 +131,9 @@ def _precedents(stock: Stock, first: int, second: int) -> _Precedents | None:
     if (first, second) not in stock.memo:
         shown = stock.frame.select("slot", item="id").with_row_index("row").filter(stock.visible)
         a, b = (
-            stock.outfits.join(shown.filter(slot=ALL_SLOTS[slot]), on="item").select("outfit", "row")
+            stock.outfits.join(shown.filter(slot=ALL_SLOTS[slot]), on="item").select(
+                "outfit", "row"
+            )
             for slot in (first, second)
         )
         pairs = a.join(b, on="outfit").filter(pl.col("row") != pl.col("row_right"))
@@ -122,7 +141,9 @@ def _precedents(stock: Stock, first: int, second: int) -> _Precedents | None:
         (rows_a, places_a), (rows_b, places_b) = (
             np.unique(column.to_numpy().astype(np.intp), return_inverse=True) for column in pairs
         )
-        looks_a, looks_b = (stock.model.appearance(take(stock.vectors, r)) for r in (rows_a, rows_b))
+        looks_a, looks_b = (
+            stock.model.appearance(take(stock.vectors, r)) for r in (rows_a, rows_b)
+        )
         known = _Precedents((rows_a, rows_b), (places_a, places_b), (looks_a, looks_b))
         stock.memo[first, second] = known if pairs.height else None
     return stock.memo[first, second]

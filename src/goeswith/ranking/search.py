@@ -23,7 +23,9 @@ class Searches:
     saved: dict[int, NDArray[np.uint8]] = field(default_factory=dict)
     _opened: dict[int, Any] = field(default_factory=dict)
 
-    def short_list(self, slot: int, probe: Scores, eligible: NDArray[np.bool_], k: int) -> Rows | None:
+    def short_list(
+        self, slot: int, probe: Scores, eligible: NDArray[np.bool_], k: int
+    ) -> Rows | None:
         """Eligible places on the shelf that hold the best k; None if scoring all is as quick."""
         count = np.count_nonzero(eligible)
         wanted = (SHORT_LIST + 10 * k) * len(eligible) // max(1, count)
@@ -42,7 +44,10 @@ def build_index(
 ) -> NDArray[np.uint8] | None:
     """An index over one slot's vectors, if the slot is large and the model can be searched."""
     size = len(earlier_places)
-    if size < LARGE or (sample := model.keys(take(vectors, slice(0, size, size // SAMPLE)))) is None:
+    if (
+        size < LARGE
+        or (sample := model.keys(take(vectors, slice(0, size, size // SAMPLE)))) is None
+    ):
         return None
     import faiss
 

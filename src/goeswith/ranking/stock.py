@@ -42,13 +42,17 @@ class Pieces:
         return Pieces(take(self.vectors, which), *(column[which] for column in columns))
 
     def __add__(self, other: "Pieces") -> "Pieces":
-        columns = [(getattr(self, n), getattr(other, n)) for n in ("slots", "wearers", "bans", "rows")]
+        columns = [
+            (getattr(self, n), getattr(other, n)) for n in ("slots", "wearers", "bans", "rows")
+        ]
         return Pieces(stack([self.vectors, other.vectors]), *map(np.concatenate, columns))
 
     def by_slot(self) -> list[tuple[int, Rows | slice]]:
         if len(self) and (self.slots == self.slots[0]).all():
             return [(int(self.slots[0]), slice(None))]
-        return [(int(slot), np.flatnonzero(self.slots == slot)) for slot in set(self.slots.tolist())]
+        return [
+            (int(slot), np.flatnonzero(self.slots == slot)) for slot in set(self.slots.tolist())
+        ]
 
     def allowed_with(self, others: "Pieces") -> NDArray[np.bool_]:
         """[self, others]: the same people wear both, and no `never` rule parts them."""
@@ -136,9 +140,6 @@ class Stock:
             place = np.ix_(rows, columns) if both else (rows, columns)  # type: ignore[arg-type]
             scores[place] = self.model.score(asked[a], a, offered[b], b)
         return scores
-
-    def outfit_rows(self) -> list[Rows]:
-        return rows_of(self.outfits, self.frame)
 
     @cached_property
     def _rows(self) -> dict[str, int]:

@@ -14,7 +14,13 @@ DIVERSE_POOL = 8  # times k
 
 
 def scored(
-    stock: Stock, query: Pieces, slot: int, eligible: NDArray[np.bool_], k: int, *, exact: bool = False
+    stock: Stock,
+    query: Pieces,
+    slot: int,
+    eligible: NDArray[np.bool_],
+    k: int,
+    *,
+    exact: bool = False,
 ) -> tuple[Rows, Scores]:
     """The slot's items that may go with the query, and their scores.
 
@@ -23,10 +29,14 @@ def scored(
     shelf = stock.shelves[slot]
     candidates = stock.everything[shelf]
     allowed = eligible[shelf] & query.allowed_with(candidates).all(axis=0)
-    allowed[[row - shelf.start for row in query.rows.tolist() if shelf.start <= row < shelf.stop]] = False
+    allowed[
+        [row - shelf.start for row in query.rows.tolist() if shelf.start <= row < shelf.stop]
+    ] = False
     places = None
     if slot in stock.searches.saved and not exact:
-        probes = [stock.model.probes(take(query.vectors, r), own, slot) for own, r in query.by_slot()]
+        probes = [
+            stock.model.probes(take(query.vectors, r), own, slot) for own, r in query.by_slot()
+        ]
         places = stock.searches.short_list(slot, np.vstack(probes).mean(axis=0), allowed, k)
     if places is None:
         places = np.flatnonzero(allowed)
@@ -57,7 +67,9 @@ def descending(rows: Rows, scores: Scores, first: int) -> Iterator[tuple[int, fl
         done += len(top)
 
 
-def one_per_style(stock: Stock, ranked: Iterable[tuple[int, float]], k: int, shown: set[int]) -> Ranked:
+def one_per_style(
+    stock: Stock, ranked: Iterable[tuple[int, float]], k: int, shown: set[int]
+) -> Ranked:
     kept: Ranked = []
     for row, score in ranked if k > 0 else ():
         if (style := int(stock.groups[row])) not in shown:

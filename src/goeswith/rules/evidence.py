@@ -81,7 +81,10 @@ def mine(pairs: pl.DataFrame, items: pl.DataFrame, count: int) -> list[Evidence]
         .with_columns(pl.col("row").cast(pl.Int64), pl.col("value").str.strip_chars(SEPARATOR).str.split(SEPARATOR))
         .explode("value")
     )  # fmt: skip
-    a, b = (values.rename({"row": s, "attribute": f"{s}_attribute", "value": f"{s}_value"}) for s in "ab")
+    a, b = (
+        values.rename({"row": s, "attribute": f"{s}_attribute", "value": f"{s}_value"})
+        for s in "ab"
+    )
     slots, a_keys, b_keys = ["a_slot", "b_slot"], a.columns[1:], b.columns[1:]
 
     def counted(frame: pl.DataFrame, keys: list[str], name: str) -> pl.DataFrame:

@@ -26,7 +26,9 @@ class _MistakeError(Exception):
     pass
 
 
-def read_rules(files: RuleFiles, shipped: str, vocabulary: Vocabulary, items: pl.DataFrame) -> list[Rule]:
+def read_rules(
+    files: RuleFiles, shipped: str, vocabulary: Vocabulary, items: pl.DataFrame
+) -> list[Rule]:
     """The user's rules, after the `shipped` set unless a file says `built_in = false`."""
     paths = [Path(file) for file in ([files] if isinstance(files, str | Path) else files or [])]
     documents = {path.name: parse_toml(read_text(path), path.name) for path in paths}
@@ -88,11 +90,15 @@ class _Parser:
         for key in entry:
             _choice(key, RULE_KEYS, "key")
         weight = entry.get("weight", 1.0)
-        if not isinstance(weight, int | float) or not (math.isfinite(weight) and 0 <= weight <= MAX_WEIGHT):
+        if not isinstance(weight, int | float) or not (
+            math.isfinite(weight) and 0 <= weight <= MAX_WEIGHT
+        ):
             raise _MistakeError(f"its weight must be a number from 0 to {MAX_WEIGHT}")
         if "effect" not in entry:
             raise _MistakeError('it has no effect; add effect = "for", "against" or "never"')
-        same = tuple(_choice(name, ATTRIBUTES, "attribute") for name in _texts(entry.get("same", [])))
+        same = tuple(
+            _choice(name, ATTRIBUTES, "attribute") for name in _texts(entry.get("same", []))
+        )
         if not same and not (entry.get("first") and entry.get("second")):
             raise _MistakeError('it needs both first and second, like first = { color = "red" }')
         return Rule(
@@ -108,7 +114,9 @@ class _Parser:
     def _side(self, side: Any) -> Conditions:
         if not isinstance(side, dict):
             raise _MistakeError(f'{side!r} must be a table, like {{ color = "red" }}')
-        named = {_choice(key, CONDITIONS, "attribute"): _texts(value) for key, value in side.items()}
+        named = {
+            _choice(key, CONDITIONS, "attribute"): _texts(value) for key, value in side.items()
+        }
         if not all(named.values()):
             raise _MistakeError("one of its lists is empty; give it a value")
         return {key: [self._value(key, text) for text in texts] for key, texts in named.items()}
@@ -122,7 +130,9 @@ class _Parser:
         if known := self.vocabulary.canonical(attribute, text):
             return known
         cells = [] if attribute == "category" else self.items[attribute].drop_nulls().unique()
-        own = {" ".join(tokens(cell)) for cell in cells if not self.vocabulary.find(attribute, cell)}
+        own = {
+            " ".join(tokens(cell)) for cell in cells if not self.vocabulary.find(attribute, cell)
+        }
         return _choice(plain, sorted(own | self.vocabulary.values(attribute)), attribute)
 
 

@@ -32,7 +32,11 @@ class RuleTerm:
         confidence = np.exp(SWAY * np.tanh(look @ self.weights["rule.cues"]))
         # An item on both sides meets the rule both ways round; two such must not count twice.
         met = (codes != 0) / np.sqrt(np.count_nonzero(codes, axis=2, keepdims=True).clip(1))
-        held = (met * confidence[:, :, None]).astype(np.float32).reshape(len(look), 2 * len(self.rules))
+        held = (
+            (met * confidence[:, :, None])
+            .astype(np.float32)
+            .reshape(len(look), 2 * len(self.rules))
+        )
         return {"rule_sides": held, "rule_codes": codes[:, self.agreeing].max(axis=2)}
 
     def probe(self, queries: Arrays) -> Scores:

@@ -1,15 +1,14 @@
 """Fit mgcm-plus: the space, each term, and then how much each term counts."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from goeswith.features.items import Rows
-from goeswith.models.base import Arrays, History, Lesson, Scores, State, stack, take
+from goeswith.models.base import Arrays, History, Lesson, Scores, State, stack
 from goeswith.models.plus import style, template
-from goeswith.models.plus.confidence import RuleTerm
-from goeswith.models.plus.mixing import Trials, default_mix, signals_of
+from goeswith.models.plus.mixing import Trials, default_mix
 from goeswith.models.plus.settings import PlusSettings
 from goeswith.models.plus.space import SIZE, Space
 from goeswith.progress import track
@@ -26,7 +25,9 @@ def fit(settings: PlusSettings, lesson: Lesson) -> State:
     items, rng = lesson.items, np.random.default_rng(lesson.seed)
     space, slots = Space.fit(items, settings, rng), items.slots
     starts = range(0, len(items), CHUNK)
-    vectors = stack([space.embed(items[n : n + CHUNK]) for n in track(starts, "Reading looks", len(starts))])
+    vectors = stack(
+        [space.embed(items[n : n + CHUNK]) for n in track(starts, "Reading looks", len(starts))]
+    )
     look = vectors["look"]
     weights = space.weights | template.choose_landmarks(look, slots, rng)
     vectors["profile"] = template.profiles(weights, look, slots)
@@ -53,24 +54,37 @@ def fit(settings: PlusSettings, lesson: Lesson) -> State:
         known = np.zeros(len(items), np.intp)
         known[remembered] = 1 + np.arange(len(remembered))
         taught, held = _hold_out(worn, slots, rng)
-        trials = Trials.draw(pairs_of(held, slots), pairs_of(taught, slots), items, rng) if held else None
-        members, history = learning.train_members(replace(lesson, outfits=worn), taught, look, known, settings, trials)
+        trials = (
+            Trials.draw(pairs_of(held, slots), pairs_of(taught, slots), items, rng)
+            if held
+            else None
+        )
+        members, history = learning.train_members(
+            replace(lesson, outfits=worn), taught, look, known, settings, trials
+        )
         weights |= _ensemble(members) | _versatility(look, slots, counts, remembered)
         vectors["style"] = style.styles(weights, look, slots, known)
     mix, scales = default_mix(weights, vectors, slots, space.blocks, pairs, settings, rng)
     if trials:
         # The weights are fitted on what a model that never saw the held-out outfits makes of them.
         unseen = _ensemble(members[:1])
-        unseen["generators"] = template.generators(look, vectors["profile"], slots, pairs_of(taught, slots))
+        unseen["generators"] = template.generators(
+            look, vectors["profile"], slots, pairs_of(taught, slots)
+        )
         vectors["style"] = style.styles(unseen, look, slots, known)
-        mix, learned_rules = learning.weigh(trials, unseen, vectors, space.blocks, mix, scales, rules, items)
+        mix, learned_rules = learning.weigh(
+            trials, unseen, vectors, space.blocks, mix, scales, rules, items
+        )
         weights |= learned_rules
     weights["mix"] = mix / scales
     if lesson.sketches and "texture" in space.blocks:
         from goeswith.models.plus import sketcher
 
         weights |= sketcher.fit(lesson, look, settings.sketch_epochs)
-    notes = {"vocabulary": space.vocabulary, "remembered": items.frame["id"].gather(remembered).to_list()}
+    notes = {
+        "vocabulary": space.vocabulary,
+        "remembered": items.frame["id"].gather(remembered).to_list(),
+    }
     return State(weights, notes, history)
 
 
@@ -92,7 +106,10 @@ def _hold_out(
     count = min(int(HELD_SHARE * len(outfits)), MAX_HELD)
     if count < MIN_HELD:
         return outfits, []
-    cores = [outfit[slots[outfit] <= ALL_SLOTS.index("outerwear")].tobytes() or outfit.tobytes() for outfit in outfits]
+    cores = [
+        outfit[slots[outfit] <= ALL_SLOTS.index("outerwear")].tobytes() or outfit.tobytes()
+        for outfit in outfits
+    ]
     hidden = {core for core in dict.fromkeys(cores) if rng.random() < count / len(outfits)}
     parts: tuple[list[Rows], list[Rows]] = [], []
     for outfit, core in zip(outfits, cores, strict=True):
@@ -102,7 +119,9 @@ def _hold_out(
 
 def _ensemble(members: list[Arrays]) -> Arrays:
     joined = stack(members)
-    return joined | {"style.gates": np.concatenate(list(joined["style.gates"]), axis=2) / len(members)}
+    return joined | {
+        "style.gates": np.concatenate(list(joined["style.gates"]), axis=2) / len(members)
+    }
 
 
 def _versatility(look: Scores, slots: NDArray[np.int8], counts: Rows, remembered: Rows) -> Arrays:
@@ -112,7 +131,9 @@ def _versatility(look: Scores, slots: NDArray[np.int8], counts: Rows, remembered
     for slot in np.unique(slots[counts > 0]):
         rows = np.flatnonzero((slots == slot) & (counts > 0))
         seen, logs = look[rows], np.log(counts[rows]) - np.log(counts[rows]).mean()
-        axes[slot] = np.linalg.solve(seen.T @ seen + VERSATILITY_RIDGE * np.eye(SIZE), seen.T @ logs)
+        axes[slot] = np.linalg.solve(
+            seen.T @ seen + VERSATILITY_RIDGE * np.eye(SIZE), seen.T @ logs
+        )
         surprise[rows] = logs - seen @ axes[slot]
     records = np.append(0, RECORD_TRUST * surprise[remembered]).astype(np.float32)
     return {"versatility.axes": axes, "versatility.records": records}

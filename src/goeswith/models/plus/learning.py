@@ -25,7 +25,12 @@ OWN_RULE_FLOOR = 0.5  # outfits can weaken a user's rule, but never silence it
 
 
 def train_members(
-    lesson: Lesson, taught: list[Rows], look: Scores, known: Rows, settings: PlusSettings, trials: Trials | None
+    lesson: Lesson,
+    taught: list[Rows],
+    look: Scores,
+    known: Rows,
+    settings: PlusSettings,
+    trials: Trials | None,
 ) -> tuple[list[Arrays], History]:
     """The first member is `taught` and judged on the trials. The others learn from every outfit,
     for as many epochs as did the first one good."""
@@ -44,9 +49,13 @@ def train_members(
         first, seed = member == 0, lesson.seed * 1000 + member
         with training.seeded(seed):
             outfits = taught if first else lesson.outfits
-            course = StyleCourse(look, slots, known, outfits, settings, device, judge if first and trials else None)
+            course = StyleCourse(
+                look, slots, known, outfits, settings, device, judge if first and trials else None
+            )
         key = training.fingerprint(lesson, settings, member)
-        histories.append(training.train(course, f"mgcm-plus {member + 1}", key, seed, settings.epochs))
+        histories.append(
+            training.train(course, f"mgcm-plus {member + 1}", key, seed, settings.epochs)
+        )
         members.append(course.network.arrays())
         if first and trials:
             best = max(histories[0], key=lambda epoch: epoch["validation"])["epoch"]
@@ -66,7 +75,9 @@ def weigh(
 ) -> tuple[Scores, Arrays]:
     """The most probable mix, rule pulls and rule cues, given the trials and the defaults."""
     queries, candidates, slots = trials.queries, trials.candidates, items.slots.astype(np.intp)
-    signals = torch.from_numpy(signals_of(weights, vectors, items.slots, blocks, queries, candidates) / scales)
+    signals = torch.from_numpy(
+        signals_of(weights, vectors, items.slots, blocks, queries, candidates) / scales
+    )
     own, wanted = slots[queries], slots[candidates[:, 0]]
     codes = sides(rules, items.frame)
     trial, place, rule = np.nonzero(fires(codes[queries, None], codes[candidates]))
@@ -89,7 +100,11 @@ def weigh(
         mixed, pulls, cues = fitted()
         sway = SWAY * (looks @ cues).tanh()[ends, rule].sum(dim=0)
         scores = (signals @ mixed[own, wanted, :, None])[..., 0]
-        scores = scores.index_put((torch.from_numpy(trial), torch.from_numpy(place)), pulls[rule] * sway.exp(), accumulate=True)
+        scores = scores.index_put(
+            (torch.from_numpy(trial), torch.from_numpy(place)),
+            pulls[rule] * sway.exp(),
+            accumulate=True,
+        )
         # Each pair is asked both ways round, and an outfit's pairs say much the same.
         misfit = -scores.log_softmax(dim=1)[:, 0].sum() / 4
         total = (misfit + sum(part.square().sum() for part in free) / 2) / len(queries)

@@ -28,7 +28,9 @@ class Trials:
     candidates: Rows
 
     @classmethod
-    def draw(cls, held: Rows, taught: Rows, items: Items, rng: np.random.Generator) -> "Trials | None":
+    def draw(
+        cls, held: Rows, taught: Rows, items: Items, rng: np.random.Generator
+    ) -> "Trials | None":
         """Rivals are other held-out answers, so popularity gains nothing. They are shot on a like
         backdrop where possible, because an outfit's photos tend to come from one shoot."""
         held = held[~np.isin(held @ [1 << 32, 1], taught @ [1 << 32, 1])]
@@ -48,7 +50,9 @@ class Trials:
             pool = rng.choice(answers, (len(answers), RIVAL_POOL))
             distance = np.abs(backdrops[pool] - backdrops[answers, None]).sum(axis=2) // 6
             order = np.argsort(distance + 1e4 * (pool == answers[:, None]), axis=1, kind="stable")
-            candidates[kinds == kind] = np.column_stack([answers, np.take_along_axis(pool, order[:, :RIVALS], 1)])
+            candidates[kinds == kind] = np.column_stack(
+                [answers, np.take_along_axis(pool, order[:, :RIVALS], 1)]
+            )
         return cls(held[:, 0], candidates)
 
     def auc(self, scores: Scores) -> float:
@@ -56,7 +60,12 @@ class Trials:
 
 
 def signals_of(
-    weights: Arrays, vectors: Arrays, slots: NDArray[np.int8], blocks: dict[str, slice], queries: Rows, candidates: Rows
+    weights: Arrays,
+    vectors: Arrays,
+    slots: NDArray[np.int8],
+    blocks: dict[str, slice],
+    queries: Rows,
+    candidates: Rows,
 ) -> Scores:
     """[queries, candidates of each, SIGNALS], unweighted."""
     signals = np.zeros((*candidates.shape, len(SIGNALS)), np.float32)
@@ -64,7 +73,9 @@ def signals_of(
     for own, slot in np.unique(kinds, axis=0):
         rows = np.flatnonzero((kinds == (own, slot)).all(axis=1))
         asked, offered = queries[rows], candidates[rows]
-        probes = {TEMPLATE: ("profile", vectors["profile"][asked] @ weights["generators"][own, slot])}
+        probes = {
+            TEMPLATE: ("profile", vectors["profile"][asked] @ weights["generators"][own, slot])
+        }
         if "style" in vectors:
             probes[STYLE] = "style", vectors["style"][asked] * weights["style.gates"][own, slot]
         for signal, (name, probe) in probes.items():
@@ -75,7 +86,9 @@ def signals_of(
         signals[rows, :, TWINS] = looks.sum(axis=2).clip(0) ** 3
         terms, rarity = vectors["rare_terms"], vectors["rare_weights"]
         shared = terms[asked, None, :, None] == terms[offered][:, :, None]
-        signals[rows, :, RARE] = np.einsum("qcab,qa,qcb->qc", shared, rarity[asked], rarity[offered])
+        signals[rows, :, RARE] = np.einsum(
+            "qcab,qa,qcb->qc", shared, rarity[asked], rarity[offered]
+        )
     return signals
 
 
@@ -96,7 +109,9 @@ def default_mix(
     apart = slots[a] != slots[b]
     a, b = (a[apart], b[apart]) if apart.any() else (a, b)
     spreads = signals_of(weights, vectors, slots, blocks, a, b[:, None]).std(axis=(0, 1))
-    spreads[[TWINS, RARE]] = spreads[[TWINS, RARE]].clip(0.02)  # nearly always 0, so no spread to go by
+    spreads[[TWINS, RARE]] = spreads[[TWINS, RARE]].clip(
+        0.02
+    )  # nearly always 0, so no spread to go by
     on = np.array([settings.item_item, settings.item_template] + [settings.likeness] * 5)
     scales = np.where(on & (spreads > 1e-6), spreads, np.inf).astype(np.float32)
     warmth = len(pairs) / (len(pairs) + HALF_WARM_PAIRS)

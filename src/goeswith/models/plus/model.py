@@ -60,7 +60,9 @@ class MgcmPlus(Model):
         likeness = probes["look"] @ candidates["look"].T
         twins = (queries["look"] @ candidates["look"].T).clip(0)
         likeness += mix[TWINS] * twins * twins * twins  # two halves of a suit
-        rare = [side[name] for side in (queries, candidates) for name in ("rare_terms", "rare_weights")]
+        rare = [
+            side[name] for side in (queries, candidates) for name in ("rare_terms", "rare_weights")
+        ]
         likeness += mix[RARE] * words.overlap(*rare)
         terms = {"likeness": likeness, "item-template": probes["profile"] @ candidates["profile"].T}
         if "style" in probes:
@@ -81,7 +83,9 @@ class MgcmPlus(Model):
     def probes(self, queries: Arrays, own: int, slot: int) -> Scores:
         probes = self._probes(queries, own, slot)
         # The twins' cube is steep near the top of a list; a straight line stands in for it.
-        probes["look"] = probes["look"] + 0.5 * self.state.weights["mix"][own, slot, TWINS] * queries["look"]
+        probes["look"] = (
+            probes["look"] + 0.5 * self.state.weights["mix"][own, slot, TWINS] * queries["look"]
+        )
         probes["rule_sides"] = self.rule_term.probe(queries)
         probes["versatility"] = np.ones((len(probes["look"]), 1), np.float32)
         return np.hstack([probes[name] for name in self._searched(queries)])
@@ -94,7 +98,9 @@ class MgcmPlus(Model):
                 "if it has photos, run `goeswith retrain DIR --sketches`."
             )
         if f"landmarks.{slot}" not in weights:
-            raise GoeswithError(f"There was no {ALL_SLOTS[slot]} to learn from: add some and retrain.")
+            raise GoeswithError(
+                f"There was no {ALL_SLOTS[slot]} to learn from: add some and retrain."
+            )
         from goeswith.models.plus import sketcher
 
         templates = query["profile"][:, None] @ weights["generators"][items.slots, slot]
@@ -117,11 +123,17 @@ class MgcmPlus(Model):
         """What an item's look promises, corrected by its own record if it has one."""
         weights = self.state.weights
         promised = np.einsum("ij,ij->i", look, weights["versatility.axes"][slots])
-        return (self.settings.popularity * (promised + weights["versatility.records"][known]))[:, None]
+        return (self.settings.popularity * (promised + weights["versatility.records"][known]))[
+            :, None
+        ]
 
     @staticmethod
     def _searched(vectors: Arrays) -> list[str]:
-        return [name for name in ("look", "profile", "style", "versatility", "rule_sides") if name in vectors]
+        return [
+            name
+            for name in ("look", "profile", "style", "versatility", "rule_sides")
+            if name in vectors
+        ]
 
     @cached_property
     def _memory_rows(self) -> dict[str, int]:

@@ -56,7 +56,9 @@ class SketchCourse(training.Course):
         for step, rows in enumerate(order):
             done = (epoch + step / self.steps_per_epoch) / self.epochs
             for name, share in (("generator", 1.0), ("discriminator", 0.25)):
-                self.optimizers[name].param_groups[0]["lr"] = share * LEARNING_RATE * min(1, 2.5 * (1 - done))
+                self.optimizers[name].param_groups[0]["lr"] = (
+                    share * LEARNING_RATE * min(1, 2.5 * (1 - done))
+                )
             real, inputs = as_pictures(self.pixels[rows].to(self.device)), self.inputs[rows]
             with fast_precision(self.device):
                 drawn = self.painter((inputs + NOISE * torch.randn_like(inputs)).to(self.device))
@@ -84,7 +86,9 @@ def fit(lesson: Lesson, look: Scores, epochs: int) -> Arrays:
         ]
         inputs = torch.from_numpy(inputs_of(look[rows], items.slots[rows]))
         epochs = min(epochs, MAX_SAMPLES // len(rows))
-        course = SketchCourse(inputs, torch.from_numpy(np.stack(pixels)), epochs, pick_device(lesson.device))
+        course = SketchCourse(
+            inputs, torch.from_numpy(np.stack(pixels)), epochs, pick_device(lesson.device)
+        )
     key = training.fingerprint(lesson, "sketcher", epochs, look[rows].sum())
     training.train(course, "sketches", key, lesson.seed, epochs)
     return training.weights_of(course.painter, PREFIX)

@@ -89,12 +89,18 @@ class Space:
                 place(block, items.has_photo, features[:, columns] @ self.weights[f"{block}.axes"])
             form = features[:, FORM] - self.weights["form.centres"][items.slots[items.has_photo]]
             limit = 3 * FORM_GAIN
-            look[items.has_photo, -FORM_SIZE:] = (form * self.weights["form.gains"]).clip(-limit, limit)
+            look[items.has_photo, -FORM_SIZE:] = (form * self.weights["form.gains"]).clip(
+                -limit, limit
+            )
         terms, values = words.weighted(words.terms_of(items), self.numbers, self.weights["rarity"])
         if "wording" in self.blocks:
             said, axes = terms[:, 0] > 0, self.weights["wording.axes"]
             place("wording", said, (values[said, None] @ axes[terms[said]])[:, 0])
-        return {"look": look, "rare_terms": terms[:, :RARE_TERMS], "rare_weights": values[:, :RARE_TERMS]}
+        return {
+            "look": look,
+            "rare_terms": terms[:, :RARE_TERMS],
+            "rare_weights": values[:, :RARE_TERMS],
+        }
 
 
 def _centres(values: Scores, slots: NDArray[np.int8]) -> Scores:

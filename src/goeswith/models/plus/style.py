@@ -12,7 +12,9 @@ LOOK_GAIN, SLOT_GAIN = 8.0, 2.0  # bring the inputs to about unit variance
 
 
 def inputs_of(look: Scores, slots: NDArray[np.int8]) -> Scores:
-    return np.hstack([LOOK_GAIN * look, SLOT_GAIN * np.eye(len(ALL_SLOTS), dtype=np.float32)[slots]])
+    return np.hstack(
+        [LOOK_GAIN * look, SLOT_GAIN * np.eye(len(ALL_SLOTS), dtype=np.float32)[slots]]
+    )
 
 
 def styles(weights: Arrays, look: Scores, slots: NDArray[np.int8], known: Rows) -> Scores:
@@ -20,5 +22,7 @@ def styles(weights: Arrays, look: Scores, slots: NDArray[np.int8], known: Rows) 
     inputs, members = inputs_of(look, slots), []
     for member in range(len(weights["style.first"])):
         hidden = (inputs @ weights["style.first"][member] + weights["style.bias"][member]).clip(0)
-        members.append(unit(hidden @ weights["style.second"][member] + weights["style.memory"][member, known]))
+        members.append(
+            unit(hidden @ weights["style.second"][member] + weights["style.memory"][member, known])
+        )
     return np.hstack(members)

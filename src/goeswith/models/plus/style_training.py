@@ -63,7 +63,9 @@ class StyleCourse(Course):
         self.settings, self.device, self.judge = settings, device, judge
         width = inputs_of(look[:1], slots[:1]).shape[1]
         self.network: StyleNetwork = StyleNetwork(width, int(known.max())).to(device)
-        optimizer = torch.optim.AdamW(self.network.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
+        optimizer = torch.optim.AdamW(
+            self.network.parameters(), weight_decay=WEIGHT_DECAY, fused=True
+        )
         self.optimizers = {"ranking": optimizer}
         self.steps_per_epoch = max(MIN_STEPS, len(outfits) // settings.batch_size)
         # Outfits of rarely seen items are drawn more often, or a few basics would fill the batches.
@@ -89,7 +91,10 @@ class StyleCourse(Course):
     def _loss(self, outfits: list[Rows], rng: np.random.Generator) -> Tensor:
         rows = np.concatenate(outfits)
         order = np.argsort(self.slots[rows], kind="stable")
-        rows, owners = rows[order], np.repeat(np.arange(len(outfits)), list(map(len, outfits)))[order]
+        rows, owners = (
+            rows[order],
+            np.repeat(np.arange(len(outfits)), list(map(len, outfits)))[order],
+        )
         slots = self.slots[rows].astype(np.intp)
         style, gates = self._styles(rows, rng), self.network.gates() / TEMPERATURE
         ends = np.searchsorted(slots, np.arange(len(ALL_SLOTS) + 1))

@@ -27,7 +27,9 @@ def choose_landmarks(look: Scores, slots: NDArray[np.int8], rng: np.random.Gener
     for slot in np.unique(slots):
         marks = look[rng.permutation(np.flatnonzero(slots == slot))[:LANDMARKS]].astype(np.float16)
         kernel = _kernel(marks.astype(np.float32), marks)
-        values, vectors = np.linalg.eigh(kernel - kernel.mean(0) - kernel.mean(1)[:, None] + kernel.mean())
+        values, vectors = np.linalg.eigh(
+            kernel - kernel.mean(0) - kernel.mean(1)[:, None] + kernel.mean()
+        )
         values, vectors = values[::-1][:SIZE], vectors[:, ::-1][:, :SIZE]
         axes = vectors * (values > 1e-3) / np.sqrt(values.clip(1e-3))
         axes = np.pad(axes, ((0, 0), (0, SIZE - len(values))))
@@ -54,7 +56,9 @@ def profiles(weights: Arrays, look: Scores, slots: NDArray[np.int8]) -> Scores:
 def generators(look: Scores, profile: Scores, slots: NDArray[np.int8], pairs: Rows) -> Scores:
     """[own slot, wanted slot, SIZE, SIZE]: the maps from an item's profile to its template."""
     maps = np.zeros((len(ALL_SLOTS), len(ALL_SLOTS), SIZE, SIZE), np.float32)
-    samples = {s: np.flatnonzero(slots == s)[:: 1 + np.sum(slots == s) // SAMPLE] for s in np.unique(slots)}
+    samples = {
+        s: np.flatnonzero(slots == s)[:: 1 + np.sum(slots == s) // SAMPLE] for s in np.unique(slots)
+    }
     to_look = {s: _shrink(profile[r]) @ profile[r].T @ look[r] for s, r in samples.items()}
     spread = {s: profile[r].T @ profile[r] / len(r) for s, r in samples.items()}
 

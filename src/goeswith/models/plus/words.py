@@ -48,7 +48,10 @@ def weighted(
 
 
 def overlap(
-    terms: NDArray[np.int32], weights: NDArray[np.float32], other_terms: NDArray[np.int32], other_weights: NDArray[np.float32]
+    terms: NDArray[np.int32],
+    weights: NDArray[np.float32],
+    other_terms: NDArray[np.int32],
+    other_weights: NDArray[np.float32],
 ) -> NDArray[np.float32]:
     """The products [some, others] of two sets of weighted terms."""
     if len(terms) == 1:  # a look-up table is quickest for one query, and an index for many

@@ -16,8 +16,8 @@ from goeswith.models.training import Step
 
 @dataclass(frozen=True)
 class MgcmSettings(NetworkSettings):
-    epochs: int = 100
-    batch_size: int = 140
+    epochs: int = 30
+    patience: int = 8
     learning_rate: float = 2e-4
     width: int = 64  # of the first convolution; the others have 2, 4, 8, 8 and 8 times as many
     dimensions: int = 128

@@ -173,7 +173,9 @@ class PairCourse(training.Course):
             codes = _codes(tops[:, None], bottoms)
             known = self._known[np.searchsorted(self._known, codes) % len(self._known)] == codes
             negatives = torch.from_numpy(~known).to(self.device)
-            yield from self.network.steps(Batch(self._of(tops), self._of(bottoms), negatives, epoch))
+            yield from self.network.steps(
+                Batch(self._of(tops), self._of(bottoms), negatives, epoch)
+            )
 
     def validate(self) -> float | None:
         """AUC against as many random bottoms as other held-out answers."""

@@ -1,0 +1,259 @@
+"""The commands and their options. Nothing heavy is imported here, so `--help` is instant."""
+
+import argparse
+from pathlib import Path
+from typing import NoReturn
+
+Parser = argparse.ArgumentParser
+
+
+class _Parser(Parser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"error: {message}: see `{self.prog} --help`.\n")
+
+
+def parser() -> Parser:
+    root = _Parser(prog="goeswith", description="What goes with this garment?")
+    commands = root.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, module: str, summary: str, *, store: bool = True) -> Parser:
+        own = commands.add_parser(name, help=summary, description=summary)
+        own.set_defaults(module=module)
+        if store:
+            own.add_argument("store", type=Path, metavar="DIR", help="a trained store")
+        own.add_argument("--json", action="store_true", help="print JSON alone on stdout")
+        own.add_argument("-v", "--verbose", action="store_true", help="print every epoch")
+        return own
+
+    _demo(command("demo", "serving", "draw a sample shop, train on it and serve it", store=False))
+    _items(
+        command(
+            "items", "keeping", "list every item as it was read; downloads no photo", store=False
+        )
+    )
+    _train(command("train", "keeping", "learn from a catalogue and write a store", store=False))
+    _update(command("update", "keeping", "take the catalogue as it is now, without a refit"))
+    _retrain(command("retrain", "keeping", "refit on what the store holds, saved outfits included"))
+    _edit(command("edit", "keeping", "correct, hide or show an item"))
+    _match(command("match", "asking", "rank what goes with an item, a photo or a title"))
+    _sketch(command("sketch", "asking", "draw the ideal partner"))
+    _complete(command("complete", "asking", "build whole looks around some items"))
+    _rate(command("rate", "asking", "rate an outfit and find its weakest piece"))
+    _export(command("export", "asking", "write every item's partners to a file"))
+    _rules(command("rules", "studying", "show how well each rule holds, or mine new ones"))
+    _evaluate(command("evaluate", "studying", "compare models on held-out outfits", store=False))
+    _serve(command("serve", "serving", "start the HTTP API and the studio"))
+    return root
+
+
+def _demo(own: Parser) -> None:
+    own.add_argument("--no-serve", action="store_true", help="stop after printing some matches")
+    own.add_argument(
+        "--out", type=Path, metavar="DIR", help="where the shop goes (default: the cache)"
+    )
+    _address(own)
+
+
+def _items(own: Parser) -> None:
+    own.add_argument("catalog", type=Path, metavar="CATALOG|DIR")
+    own.add_argument("--problems", action="store_true", help="list what was wrong instead")
+    _reading(own)
+
+
+def _train(own: Parser) -> None:
+    _learning(own)
+    own.add_argument("--out", type=Path, required=True, metavar="DIR", help="the store to write")
+    own.add_argument("--model", default="mgcm-plus", metavar="NAME", help="default: mgcm-plus")
+    own.add_argument("--no-sketches", action="store_true", help="skip training the generator")
+
+
+def _update(own: Parser) -> None:
+    own.add_argument("catalog", type=Path, metavar="CATALOG")
+    own.add_argument("--allow-drop", action="store_true", help="even if over half the items go")
+    own.add_argument("--refresh-photos", action="store_true", help="download known links again")
+    _machines(own)
+
+
+def _retrain(own: Parser) -> None:
+    _fitting(own)
+    own.add_argument("--sketches", action=argparse.BooleanOptionalAction, help="default: as before")
+    own.add_argument("--device", help="cpu, cuda or mps (default: the best there is)")
+
+
+def _edit(own: Parser) -> None:
+    own.add_argument("id", metavar="ID")
+    for field in ("slot", "gender", "age", "title", "color"):
+        own.add_argument(f"--{field}")
+    own.add_argument(
+        "--hide", dest="hidden", action="store_const", const=True, help="never recommend it"
+    )
+    own.add_argument("--show", dest="hidden", action="store_const", const=False, help="undo --hide")
+
+
+def _match(own: Parser) -> None:
+    _query(own)
+    own.add_argument(
+        "-k", type=int, default=10, metavar="N", help="how many of each slot (default: 10)"
+    )
+    own.add_argument("--pin", action="append", default=[], metavar="ID", help="put this item first")
+    own.add_argument(
+        "--diversity", type=float, default=0.0, metavar="0..1", help="trade score for variety"
+    )
+    own.add_argument(
+        "--picture", "--out", type=Path, metavar="FILE.png", help="draw query, sketch and matches"
+    )
+    _filters(own)
+
+
+def _sketch(own: Parser) -> None:
+    _query(own)
+    own.add_argument("--out", type=Path, required=True, metavar="FILE.png")
+
+
+def _complete(own: Parser) -> None:
+    own.add_argument("ids", nargs="+", metavar="ID")
+    own.add_argument("-k", type=int, default=3, metavar="N", help="how many looks (default: 3)")
+    own.add_argument("--budget", type=float, help="for the whole look")
+    own.add_argument(
+        "--extras", nargs="*", metavar="SLOT", help="of shoes, bag, accessory, outerwear"
+    )
+    own.add_argument("--picture", type=Path, metavar="FILE.png", help="draw the looks")
+    _filters(own)
+
+
+def _rate(own: Parser) -> None:
+    own.add_argument("ids", nargs="+", metavar="ID")
+    _filters(own)
+
+
+def _export(own: Parser) -> None:
+    own.add_argument(
+        "--format", help="csv, jsonl, parquet, shopify or woocommerce (default: by --out)"
+    )
+    own.add_argument("--out", type=Path, required=True, metavar="FILE")
+    own.add_argument("-k", type=int, default=10, metavar="N", help="partners an item (default: 10)")
+    own.add_argument("--slot", action="append", help="only partners of this slot")
+    own.add_argument(
+        "--spread", type=float, default=0.5, help="0 gives plain score order (default: 0.5)"
+    )
+    own.add_argument("--replace-links", action="store_true", help="drop the shop's existing links")
+    _filters(own)
+
+
+def _rules(own: Parser) -> None:
+    own.add_argument(
+        "--mine", type=int, nargs="?", const=20, metavar="N", help="find N new rules (default: 20)"
+    )
+    own.add_argument("--out", type=Path, metavar="FILE.toml", help="write the rules as TOML")
+
+
+def _evaluate(own: Parser) -> None:
+    _learning(own)
+    own.add_argument("--model", action="append", metavar="NAME", help="repeatable, or `all`")
+    own.add_argument("--split", help="random (80/10/10), own or new-arrivals")
+    own.add_argument("--within", metavar="COLUMN", help="negatives share this column's value")
+    own.add_argument("--slots", nargs=2, default=["top", "bottom"], metavar=("QUERY", "PARTNER"))
+    own.add_argument("-k", type=int, default=10, metavar="N", help="of recall@k (default: 10)")
+    own.add_argument(
+        "--sweep", type=_assignment, metavar="NAME=A,B,C", help="try each value of a setting"
+    )
+    own.add_argument("--rule-effects", action="store_true", help="report each rule's effect")
+    own.add_argument("--report", type=Path, metavar="FILE.html")
+    own.add_argument("--no-sketches", action="store_true", help="leave templates out of the report")
+
+
+def _serve(own: Parser) -> None:
+    _address(own)
+    own.add_argument(
+        "--allow-origin",
+        action="append",
+        default=[],
+        metavar="URL",
+        help="a site that may call the API",
+    )
+    own.add_argument(
+        "--allow-host",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="a name that the server is reached by",
+    )
+    own.add_argument(
+        "--public-column",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="one more column to show and filter on",
+    )
+    own.add_argument("--no-access-log", action="store_true")
+
+
+def _address(own: Parser) -> None:
+    own.add_argument("--host", default="127.0.0.1", help="default: this machine only")
+    own.add_argument("--port", type=int, default=8000, help="default: 8000; 0 takes a free one")
+
+
+def _query(own: Parser) -> None:
+    own.add_argument("ids", nargs="*", metavar="ID")
+    own.add_argument(
+        "--photo", type=Path, metavar="FILE", help="a garment that is not in the store"
+    )
+    own.add_argument("--title", metavar="TEXT", help="its title")
+    own.add_argument("--query-slot", metavar="SLOT", help="its slot (default: from title or photo)")
+    own.add_argument("--slot", help="the slot wanted")
+
+
+def _filters(own: Parser) -> None:
+    own.add_argument("--exclude", action="append", default=[], metavar="ID")
+    own.add_argument("--min-price", type=float)
+    own.add_argument("--max-price", type=float)
+    _assignments(own, "--where", "COLUMN=VALUE", "repeat a column to allow several values")
+    own.add_argument("--sold-out", action="store_true", help="recommend what is out of stock too")
+
+
+def _reading(own: Parser) -> None:
+    _assignments(own, "--column", "OURS=YOURS", "map a column, as in id=Ref")
+    own.add_argument(
+        "--vocabulary", type=Path, metavar="FILE.toml", help="more words for garments and colours"
+    )
+
+
+def _fitting(own: Parser) -> None:
+    own.add_argument(
+        "--outfits", type=Path, metavar="FILE", help="known outfits, orders or a shop's links"
+    )
+    own.add_argument(
+        "--rules", type=Path, action="append", metavar="FILE.toml", help="your style rules"
+    )
+    _assignments(own, "--set", "NAME=VALUE", "a setting of the model, as in alpha=0.6")
+
+
+def _learning(own: Parser) -> None:
+    own.add_argument(
+        "catalog", type=Path, metavar="CATALOG", help="a table, a shop's export or a folder"
+    )
+    _fitting(own)
+    _reading(own)
+    _machines(own)
+    own.add_argument("--seed", type=int, default=0)
+    own.add_argument(
+        "--encoder", metavar="NAME|DIR", help="a DINOv2 model on the hub or in a folder"
+    )
+
+
+def _machines(own: Parser) -> None:
+    own.add_argument("--device", help="cpu, cuda or mps (default: the best there is)")
+    own.add_argument("--ray", metavar="ADDRESS", help="fetch and encode photos on a Ray cluster")
+
+
+def _assignments(own: Parser, flag: str, form: str, summary: str) -> None:
+    own.add_argument(
+        flag, type=_assignment, action="append", default=[], metavar=form, help=summary
+    )
+
+
+def _assignment(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"{text!r} is not of the form NAME=VALUE")
+    return name.strip(), value.strip()

@@ -1,0 +1,40 @@
+"""Run a command, and turn what goes wrong into one sentence."""
+
+import importlib
+import logging
+import os
+import sys
+from collections.abc import Sequence
+
+from goeswith.cli.arguments import parser
+from goeswith.errors import GoeswithError
+from goeswith.layout import plain
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "warning: " if record.levelno >= logging.WARNING else ""
+        print(prefix + plain(record.getMessage()), file=sys.stderr)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = parser().parse_args(argv)
+    log = logging.getLogger("goeswith")
+    log.handlers, log.propagate = [_Messages()], False
+    log.setLevel(logging.INFO if arguments.verbose else logging.WARNING)
+    try:
+        module = importlib.import_module(f"goeswith.cli.{arguments.module}")
+        getattr(module, arguments.command)(arguments)
+        sys.stdout.flush()
+    except GoeswithError as error:
+        print(f"error: {plain(str(error))}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("Stopped. The same command will carry on from here.", file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        print(f"error: {error}: check the disk and its rights.", file=sys.stderr)
+        return 1
+    return 0

@@ -1,0 +1,1 @@
+"""Compare models on held-out outfits: splits, metrics, blind baselines and reports."""

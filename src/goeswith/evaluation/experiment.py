@@ -1,0 +1,183 @@
+"""Train models on one split and set them the same exam."""
+
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from goeswith import building
+from goeswith.catalog.outfits import OutfitSource
+from goeswith.catalog.reading import read_catalog
+from goeswith.catalog.tables import TableSource
+from goeswith.edits import Edits
+from goeswith.errors import GoeswithError
+from goeswith.evaluation.blind import blind_scorers
+from goeswith.evaluation.exam import Exam, Scorer
+from goeswith.evaluation.report import Report, Result
+from goeswith.evaluation.rule_effects import rule_effects as effects_of_rules
+from goeswith.evaluation.splits import divide
+from goeswith.features.decode import to_jpeg
+from goeswith.features.encoder import DEFAULT_ENCODER, Encoder, Machines
+from goeswith.features.items import Rows
+from goeswith.features.photos import Photos
+from goeswith.models.base import take
+from goeswith.models.published.pairs import PairSettings, pairs_in
+from goeswith.models.registry import DEFAULT_MODEL, make_settings, setting_names
+from goeswith.ranking.stock import Stock, outfit_table, rows_of
+from goeswith.rules.files import RuleFiles
+
+SHEET_COLUMNS = 8
+MIN_QUESTIONS = 5
+
+
+def evaluate(
+    catalog: TableSource,
+    outfits: OutfitSource | None = None,
+    *,
+    models: str | Sequence[str] = (DEFAULT_MODEL,),
+    split: str | None = None,
+    seed: int = 0,
+    within: str | None = None,
+    k: int = 10,
+    slots: tuple[str, str] = ("top", "bottom"),
+    settings: Mapping[str, Any] | None = None,
+    sweep: tuple[str, Sequence[Any]] | None = None,
+    rules: RuleFiles = None,
+    rule_effects: bool = False,
+    sketches: bool = False,
+    columns: Mapping[str, str] | None = None,
+    vocabulary: str | Path | None = None,
+    encoder: str | Path = DEFAULT_ENCODER,
+    device: str | None = None,
+    ray: str | None = None,
+) -> Report:
+    """Compare models, and the blind baselines, on held-out pairs of two slots.
+
+    `split` is the data set's own if it has one, else random. Each setting goes to the models
+    that have it. `within` names a column whose value negatives must share with the answer.
+    """
+    models, pair = [models] if isinstance(models, str) else list(models), PairSettings(*slots)
+    runs = _runs(models, dict(settings or {}), pair, sweep)
+    read = read_catalog(catalog, columns)
+    own = read.splits if outfits is None else None
+    split = split or ("own" if own else "random")
+    photos, machines = Photos(Encoder(str(encoder))), Machines(device, ray)
+    prepared = building.prepare(read, outfits, models, rules, vocabulary, photos, machines, Edits())
+    items, recipe = prepared.items, replace(prepared.recipe, seed=seed, sketches=sketches)
+    splits, new = divide(split, prepared.outfits, own, items.frame["id"].to_list(), seed)
+    exam, rehearsal = (
+        Exam.set(items, splits, held, pair.slots, within, seed)
+        for held in (splits.test, splits.valid)
+    )
+    if len(exam.pairs) < MIN_QUESTIONS:
+        raise GoeswithError(
+            f"Only {len(exam.pairs)} new {' and '.join(pair.slots)} pairs are left to test on: "
+            "give more outfits."
+        )
+    taught = outfit_table(splits.train)
+    early = items[np.flatnonzero(~items.frame["id"].is_in(list(new)).to_numpy())]
+    shown = exam.pairs[items.has_photo[exam.pairs].all(axis=1)][:SHEET_COLUMNS]
+
+    results, templates = [], {}
+    for name, chosen, swept in runs:
+        started = time.perf_counter()
+        stock = building.fit(
+            early,
+            taught,
+            name,
+            chosen,
+            prepared.rules[name],
+            recipe,
+            device,
+            validation=splits.valid,
+        )
+        seconds, model = round(time.perf_counter() - started, 1), stock.model
+        stock = building.stocked(model, items, taught) if new else stock
+        effects = (
+            effects_of_rules(stock, exam.triplets())
+            if rule_effects and model.scored_rules()
+            else []
+        )
+        figures = exam.mark(_scorer(stock), k)
+        results.append(
+            Result(
+                name,
+                figures,
+                False,
+                swept,
+                asdict(model.settings),
+                seconds,
+                model.state.history,
+                effects,
+            )
+        )
+        with suppress(GoeswithError):  # it has no generator
+            templates[results[-1].label] = _templates(stock, shown) if sketches else []
+    pairs = pairs_in(rows_of(taught, items.frame), items, pair.slots)
+    for name, scorer in blind_scorers(items, pairs, rehearsal.triplets()).items():
+        results.append(Result(name, exam.mark(scorer, k), blind=True))
+
+    setup = {
+        "catalogue": f"{read.format}, {len(items)} items",
+        "split": split,
+        "seed": seed,
+        "slots": " and ".join(pair.slots),
+        "training pairs": len(pairs),
+        "test pairs": len(exam.pairs),
+        "negatives within": within,
+    }
+    sheet = {label: row for label, row in templates.items() if row}
+    if sheet:
+        sheet = {pair.query_slot: items[shown[:, 0]].thumbnails(), **sheet}
+        sheet[f"true {pair.partner_slot}"] = items[shown[:, 1]].thumbnails()
+    return Report(setup, results, sheet)
+
+
+def _runs(
+    models: list[str],
+    settings: dict[str, Any],
+    pair: PairSettings,
+    sweep: tuple[str, Sequence[Any]] | None,
+) -> list[tuple[str, dict[str, Any], dict[str, Any]]]:
+    """Each run's model, settings and swept value, all checked before any training starts."""
+    names = {model: setting_names(model) for model in models}
+    for setting in [*settings, *(sweep[:1] if sweep else ())]:
+        if not any(setting in known for known in names.values()):
+            raise GoeswithError(
+                f"None of {', '.join(models)} has the setting {setting!r}: see docs/models.md."
+            )
+    runs = []
+    for model in models:
+        own = {
+            name: value for name, value in (asdict(pair) | settings).items() if name in names[model]
+        }
+        points = (
+            [{sweep[0]: value} for value in sweep[1]]
+            if sweep and sweep[0] in names[model]
+            else [{}]
+        )
+        for point in points:
+            checked = make_settings(model, own | point)
+            runs.append((model, own | point, {name: getattr(checked, name) for name in point}))
+    return runs
+
+
+def _scorer(stock: Stock) -> Scorer:
+    return lambda tops, bottoms: stock.scores(stock.everything[tops], stock.everything[bottoms])
+
+
+def _templates(stock: Stock, pairs: Rows) -> list[bytes | None]:
+    return [
+        to_jpeg(
+            stock.model.sketch(
+                take(stock.vectors, pair[:1]),
+                stock.items[pair[:1]],
+                int(stock.items.slots[pair[1]]),
+            )
+        )
+        for pair in pairs
+    ]
