@@ -12,7 +12,7 @@ from typing import Any
 import polars as pl
 
 from goeswith.catalog.schema import TEXT_COLUMNS, Outfit
-from goeswith.errors import GoeswithError
+from goeswith.errors import GoeswithError, StoreError
 from goeswith.slots import ALL_SLOTS, check_slot
 
 FILE = "edits.sqlite"
@@ -111,6 +111,6 @@ def _open(folder: Path) -> Iterator[sqlite3.Connection]:
             db.execute("PRAGMA synchronous = EXTRA")
             yield db
     except sqlite3.DatabaseError as error:
-        raise GoeswithError(
+        raise StoreError(
             f"Cannot use {folder / FILE} ({error}): check the disk, or restore it from a backup."
         ) from None

@@ -9,6 +9,10 @@ class UnknownItemError(GoeswithError):
     """An id that the catalogue does not hold."""
 
 
+class StoreError(GoeswithError):
+    """A store or cache that cannot be read or written."""
+
+
 class PhotoError(GoeswithError):
     """A photo that cannot be fetched or decoded."""
 

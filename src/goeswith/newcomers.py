@@ -98,7 +98,9 @@ def _bytes_of(photo: Photo) -> bytes:
     if isinstance(photo, str | Path):
         return read_file(Path(photo).expanduser())
     buffer = io.BytesIO()
-    photo.save(buffer, "TIFF" if photo.mode == "CMYK" else "PNG", exif=photo.getexif())
+    from PIL import ImageOps
+
+    ImageOps.exif_transpose(photo).save(buffer, "TIFF")  # which holds every mode, uncompressed
     return buffer.getvalue()
 
 

@@ -16,7 +16,7 @@ from safetensors.numpy import load_file, save_file
 
 from goeswith.edits import FILE as EDITS_FILE
 from goeswith.edits import Edits
-from goeswith.errors import GoeswithError
+from goeswith.errors import StoreError
 from goeswith.features.bank import Bank
 from goeswith.features.encoder import Encoder
 from goeswith.features.items import Items
@@ -64,7 +64,7 @@ def is_store(folder: Path) -> bool:
 def check_writable(folder: Path) -> None:
     ours = is_store(folder) or (folder / LOCK).exists()  # or a first save was cut short
     if folder.exists() and not ours and (not folder.is_dir() or any(folder.iterdir())):
-        raise GoeswithError(f"{folder} exists and is not a goeswith store: choose a new folder.")
+        raise StoreError(f"{folder} exists and is not a goeswith store: choose a new folder.")
 
 
 def version(folder: Path) -> tuple[Any, ...]:
@@ -85,7 +85,7 @@ def locked(folder: Path) -> Iterator[None]:
         with FileLock(folder / LOCK):
             yield
     except OSError as error:
-        raise GoeswithError(
+        raise StoreError(
             f"Cannot write to {folder} ({error.strerror or error}): check the disk and its rights."
         ) from None
 
@@ -138,12 +138,12 @@ def write(folder: Path, contents: Contents) -> None:
 
 def read(folder: Path) -> Contents:
     if not is_store(folder):
-        raise GoeswithError(f"{folder} is not a goeswith store: make one with `goeswith train`.")
+        raise StoreError(f"{folder} is not a goeswith store: make one with `goeswith train`.")
     while True:
         pointer = (folder / POINTER).read_bytes()
         try:
             return _read(folder, json.loads(pointer))
-        except GoeswithError:
+        except StoreError:
             raise
         except (
             OSError,
@@ -154,7 +154,7 @@ def read(folder: Path) -> Contents:
             pl.exceptions.PolarsError,
         ) as error:
             if (folder / POINTER).read_bytes() == pointer:  # else it was replaced as we read
-                raise GoeswithError(
+                raise StoreError(
                     f"The store {folder} is damaged ({error}): restore it, or train again."
                 ) from None
 
@@ -169,7 +169,7 @@ def settled(folder: Path, contents: Contents) -> Contents:
 
 def _read(folder: Path, pointer: dict[str, Any]) -> Contents:
     if pointer["format"] > FORMAT:
-        raise GoeswithError(f"{folder} was written by a newer goeswith: upgrade to open it.")
+        raise StoreError(f"{folder} was written by a newer goeswith: upgrade to open it.")
     generation = folder / GENERATIONS / pointer["generation"]
     manifest = json.loads((generation / "manifest.json").read_bytes())
 

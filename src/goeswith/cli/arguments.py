@@ -152,6 +152,9 @@ def _evaluate(own: Parser) -> None:
     own.add_argument("--model", action="append", metavar="NAME", help="repeatable, or `all`")
     own.add_argument("--split", help="random (80/10/10), own or new-arrivals")
     own.add_argument("--within", metavar="COLUMN", help="negatives share this column's value")
+    own.add_argument(
+        "--fair-within", metavar="COLUMN", help="the same, for fair_auc and fitb alone"
+    )
     own.add_argument("--slots", nargs=2, default=["top", "bottom"], metavar=("QUERY", "PARTNER"))
     own.add_argument("-k", type=int, default=10, metavar="N", help="of recall@k (default: 10)")
     own.add_argument(

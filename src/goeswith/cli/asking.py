@@ -170,7 +170,7 @@ def _draw_matches(stylist: Stylist, matches: list[Match], arguments: Namespace) 
     rows = []
     for slot in (slot for slot in SLOTS if any(found.slot == slot for found in matches)):
         row = list(query)
-        with suppress(GoeswithError):  # the store cannot sketch
+        with suppress(GoeswithError):  # it cannot sketch, or not this slot
             row.append(
                 (stylist.sketch(arguments.ids, slot=slot, **_query(arguments)), f"sketched {slot}")
             )

@@ -46,6 +46,7 @@ def evaluate(arguments: Namespace) -> None:
         models=list(MODELS) if models == ["all"] else models,
         split=arguments.split,
         within=arguments.within,
+        fair_within=arguments.fair_within,
         k=arguments.k,
         slots=tuple(arguments.slots),
         sweep=arguments.sweep and (arguments.sweep[0], arguments.sweep[1].split(",")),

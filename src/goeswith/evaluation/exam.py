@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from goeswith.catalog.schema import Outfit, Splits
 from goeswith.catalog.tables import key
@@ -31,7 +30,8 @@ class Exam:
     bottoms: Rows
     partners: dict[int, list[int]]  # every top's known bottoms, as places in `bottoms`
     published: list[list[int]]  # each question's published negatives, likewise
-    peers: NDArray[np.intp]  # negatives come from the bottoms with the answer's number
+    peers: Rows  # negatives come from the bottoms with the answer's number
+    fair_peers: Rows  # and so do the rivals of fair_auc and fitb
     seed: int
 
     @classmethod
@@ -41,7 +41,7 @@ class Exam:
         splits: Splits,
         held: list[Outfit],
         slots: tuple[str, str],
-        within: str | None,
+        within: tuple[str | None, str | None],
         seed: int,
     ) -> "Exam":
         """Questions from the `held` outfits. A pair that training has seen is not asked."""
@@ -67,29 +67,9 @@ class Exam:
             partners[top].append(place[ids[bottom]])
         negatives = (splits.negatives.get((ids[top], ids[bottom]), []) for top, bottom in pairs)
         published = [[place[item] for item in names if item in place] for names in negatives]
-        peers = np.zeros(len(bottoms), np.intp)
-        if within:
-            if key(within) not in frame.columns:
-                raise GoeswithError(
-                    f"The catalogue has no column {within!r} to draw negatives within."
-                )
-            peers = (
-                frame[key(within)]
-                .gather(bottoms)
-                .rank("dense")
-                .fill_null(0)
-                .to_numpy()
-                .astype(np.intp)
-            )
-        return cls(
-            pairs,
-            [contexts[a, b] for a, b in pairs.tolist()],
-            bottoms,
-            partners,
-            published,
-            peers,
-            seed,
-        )
+        peers, fair_peers = (_numbered(items[bottoms], column) for column in within)
+        rests = [contexts[top, bottom] for top, bottom in pairs.tolist()]
+        return cls(pairs, rests, bottoms, partners, published, peers, fair_peers, seed)
 
     @property
     def answers(self) -> Rows:
@@ -138,7 +118,8 @@ class Exam:
             wrong = (self.peers[self.answers[block], None] == self.peers).astype(np.float32)
             for row, top in zip(wrong, self.pairs[block, 0].tolist(), strict=True):
                 row[self.partners[top]] = 0
-            pools = {"all": wrong, "fair": wrong * times_asked}
+            alike = self.fair_peers[self.answers[block], None] == self.fair_peers
+            pools = {"all": wrong, "fair": wrong * alike * times_asked}
             pools["blank"] = _draw(pools["fair"], BLANK_RIVALS, rng)
             for name, count in (("auc", AUC_NEGATIVES), ("mrr", MRR_NEGATIVES)):
                 pools[name] = _draw(wrong, count, rng)
@@ -146,6 +127,15 @@ class Exam:
                     if len(given) >= count and not self.peers.any():
                         row[:] = np.bincount(given[:count], minlength=len(row))
             yield block, pools
+
+
+def _numbered(items: Items, column: str | None) -> Rows:
+    """A number for each of the column's values."""
+    if not column:
+        return np.zeros(len(items), np.intp)
+    if key(column) not in items.frame.columns:
+        raise GoeswithError(f"The catalogue has no column {column!r} to draw negatives within.")
+    return items.frame[key(column)].rank("dense").fill_null(0).to_numpy().astype(np.intp)
 
 
 def _draw(weights: Scores, count: int, rng: np.random.Generator) -> Scores:

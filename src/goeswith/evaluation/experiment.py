@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -42,6 +41,7 @@ def evaluate(
     split: str | None = None,
     seed: int = 0,
     within: str | None = None,
+    fair_within: str | None = None,
     k: int = 10,
     slots: tuple[str, str] = ("top", "bottom"),
     settings: Mapping[str, Any] | None = None,
@@ -58,7 +58,8 @@ def evaluate(
     """Compare models, and the blind baselines, on held-out pairs of two slots.
 
     `split` is the data set's own if it has one, else random. Each setting goes to the models
-    that have it. `within` names a column whose value negatives must share with the answer.
+    that have it. `within` names a column whose value negatives must share with the answer;
+    `fair_within` asks that of the rivals in fair_auc and fitb alone.
     """
     models, pair = [models] if isinstance(models, str) else list(models), PairSettings(*slots)
     runs = _runs(models, dict(settings or {}), pair, sweep)
@@ -70,7 +71,7 @@ def evaluate(
     items, recipe = prepared.items, replace(prepared.recipe, seed=seed, sketches=sketches)
     splits, new = divide(split, prepared.outfits, own, items.frame["id"].to_list(), seed)
     exam, rehearsal = (
-        Exam.set(items, splits, held, pair.slots, within, seed)
+        Exam.set(items, splits, held, pair.slots, (within, fair_within), seed)
         for held in (splits.test, splits.valid)
     )
     if len(exam.pairs) < MIN_QUESTIONS:
@@ -115,8 +116,8 @@ def evaluate(
                 effects,
             )
         )
-        with suppress(GoeswithError):  # it has no generator
-            templates[results[-1].label] = _templates(stock, shown) if sketches else []
+        if sketches and model.can_sketch:
+            templates[results[-1].label] = _templates(stock, shown)
     pairs = pairs_in(rows_of(taught, items.frame), items, pair.slots)
     for name, scorer in blind_scorers(items, pairs, rehearsal.triplets()).items():
         results.append(Result(name, exam.mark(scorer, k), blind=True))
@@ -129,6 +130,7 @@ def evaluate(
         "training pairs": len(pairs),
         "test pairs": len(exam.pairs),
         "negatives within": within,
+        "fair rivals within": fair_within or within,
     }
     sheet = {label: row for label, row in templates.items() if row}
     if sheet:

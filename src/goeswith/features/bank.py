@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from goeswith.errors import GoeswithError
+from goeswith.errors import StoreError
 
 CHUNK = 500  # keys a statement; short transactions keep readers from waiting
 
@@ -50,7 +50,7 @@ class Bank:
             with closing(sqlite3.connect(self.path, timeout=120)) as db, db:
                 yield db
         except sqlite3.DatabaseError as error:
-            raise GoeswithError(
+            raise StoreError(
                 f"Cannot use {self.path} ({error}): free some disk space, or delete the file "
                 "if it is damaged and train again."
             ) from None

@@ -95,6 +95,10 @@ class Model(ABC):
         """The slots that it can rank."""
         return SLOTS
 
+    @property
+    def can_sketch(self) -> bool:
+        return False
+
     def sketch(self, query: Arrays, items: Items, slot: int) -> "Image.Image":
         """The template of the slot for the query, whose vectors and items are given."""
         raise GoeswithError(f"{self.name} has no generator: train mgcm-plus or mgcm to sketch.")

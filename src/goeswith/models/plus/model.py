@@ -90,9 +90,13 @@ class MgcmPlus(Model):
         probes["versatility"] = np.ones((len(probes["look"]), 1), np.float32)
         return np.hstack([probes[name] for name in self._searched(queries)])
 
+    @property
+    def can_sketch(self) -> bool:
+        return "sketcher.plan.0.weight" in self.state.weights
+
     def sketch(self, query: Arrays, items: Items, slot: int) -> "Image.Image":
         weights = self.state.weights
-        if "sketcher.plan.0.weight" not in weights:
+        if not self.can_sketch:
             raise GoeswithError(
                 "This store was trained without sketches or without photos: "
                 "if it has photos, run `goeswith retrain DIR --sketches`."

@@ -86,8 +86,8 @@ class MgcmNetwork(Network):
     def paint(self, codes: Tensors, maps: list[Tensor]) -> Tensor:
         return self.decoder(codes["map"], maps if self.settings.skips else (), start=1)
 
-    def draw(self, tops: Tensors) -> Tensor | None:
-        return self.paint(*self.trace(tops, TOP)) if self.settings.template else None
+    def draw(self, tops: Tensors) -> Tensor:
+        return self.paint(*self.trace(tops, TOP))
 
     def terms(self, tops: Tensors, bottoms: Tensors) -> Tensors:
         shares = {"photo": self.settings.alpha, "text": 1 - self.settings.alpha}

@@ -72,9 +72,9 @@ class Network(nn.Module):
         """The score's parts, each [tops, bottoms]."""
         raise NotImplementedError
 
-    def draw(self, tops: Tensors) -> Tensor | None:
-        """The templates, if it has a generator."""
-        return None
+    def draw(self, tops: Tensors) -> Tensor:
+        """The templates, if it has a `decoder`."""
+        raise NotImplementedError
 
     def score(self, tops: Tensors, bottoms: Tensors) -> Tensor:
         return torch.stack(list(self.terms(tops, bottoms).values())).sum(dim=0)

@@ -141,16 +141,21 @@ class NeuralModel(PairModel):
         terms = self.network.terms(as_tensors(tops), as_tensors(bottoms))
         return {name: term.numpy() for name, term in terms.items()}
 
+    @property
+    def can_sketch(self) -> bool:
+        return hasattr(self.network, "decoder")
+
     @torch.no_grad()
     def sketch(self, query: Arrays, items: Items, slot: int) -> Image.Image:
+        if not self.can_sketch:
+            return super().sketch(query, items, slot)
         tops = items[items.rows_in(self.slots[TOP])[:1]]
         if ALL_SLOTS[slot] != self.slots[BOTTOM] or not len(tops):
             raise GoeswithError(
                 f"{self.name} knows only the {self.slots[BOTTOM]} for a {self.slots[TOP]}: "
                 "ask for that, or train mgcm-plus."
             )
-        drawn = self.network.draw(as_tensors(self.inputs(tops)))
-        return super().sketch(query, items, slot) if drawn is None else as_image(drawn[0])
+        return as_image(self.network.draw(as_tensors(self.inputs(tops)))[0])
 
 
 class PairCourse(training.Course):

@@ -1,0 +1,1 @@
+"""A shop of garments drawn by code, with outfits that follow a planted taste."""

@@ -1,0 +1,1 @@
+"""The HTTP API and the studio. They translate to and from `Stylist`."""

@@ -1,0 +1,85 @@
+"""Who may reach the server, what they see, and the limits of a request."""
+
+import ipaddress
+import secrets
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlsplit
+
+from goeswith.catalog.tables import key
+from goeswith.errors import GoeswithError
+
+MAX_K, MAX_LOOKS, MAX_PAGE = 100, 12, 200
+MAX_IDS, MAX_EXCLUDED, MAX_FILTERS = 12, 200, 20
+MAX_TEXT = 500
+MAX_BODY_BYTES = 25_000_000
+MAX_UPLOAD_PIXELS = 64_000_000  # once decoded; a JPEG is decoded at as little as an eighth
+MAX_WAITING = 16  # photos, sketches and writes
+MIN_TOKEN = 16
+PUBLIC_COLUMNS = (
+    "id", "slot", "group", "title", "category", "color", "material", "pattern", "brand", "gender",
+    "price", "in_stock", "url",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Policy:
+    host: str
+    token: str
+    token_is_ours: bool  # made up for this run, so it may be shown
+    origins: tuple[str, ...] = ()
+    hosts: tuple[str, ...] = ()
+    public_columns: tuple[str, ...] = ()
+    access_log: bool = True
+    notice: str = ""
+
+    @classmethod
+    def make(cls, host: str, token: str | None, **choices: Any) -> "Policy":
+        if token and len(token) < MIN_TOKEN:
+            raise GoeswithError(f"GOESWITH_TOKEN is too short: use {MIN_TOKEN} characters or more.")
+        origins = tuple(origin.rstrip("/").lower() for origin in choices.pop("origins", ()))
+        for origin in origins:
+            parts = urlsplit(origin)
+            if origin != "*" and (parts.scheme not in {"http", "https"} or parts.path):
+                raise GoeswithError(
+                    f"{origin!r} is not an origin: write it like https://shop.example."
+                )
+        return cls(host, token or secrets.token_urlsafe(24), not token, origins, **choices)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([*PUBLIC_COLUMNS, *map(key, self.public_columns)]))
+
+    @property
+    def is_private(self) -> bool:
+        """Whether it was started for the person at this machine, and for no site or proxy."""
+        return is_loopback(self.host) and self.token_is_ours and not (self.origins or self.hosts)
+
+    def allows_host(self, header: str) -> bool:
+        """A name must be listed. An address is safe: DNS rebinding needs a name."""
+        name = host_name(header)
+        listed = name in {"localhost", self.host.lower(), *map(host_name, self.hosts)}
+        return (
+            listed
+            or is_loopback(name)
+            or (_address(name) is not None and not is_loopback(self.host))
+        )
+
+
+def host_name(header: str) -> str:
+    try:
+        return urlsplit(f"//{header}").hostname or "" if "@" not in header else ""
+    except ValueError:
+        return ""
+
+
+def is_loopback(name: str) -> bool:
+    address = _address(name)
+    return name == "localhost" or bool(address and address.is_loopback)
+
+
+def _address(name: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        return ipaddress.ip_address(name)
+    except ValueError:
+        return None

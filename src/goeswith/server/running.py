@@ -1,0 +1,59 @@
+"""Listen, say where, and serve until stopped."""
+
+import socket
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+
+import uvicorn
+from threadpoolctl import threadpool_limits
+
+from goeswith.errors import GoeswithError
+from goeswith.server.app import create_app
+from goeswith.server.policy import PUBLIC_COLUMNS, Policy
+from goeswith.stylist import Stylist
+
+ACCESS_LOG = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"timed": {"format": "%(asctime)s %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "timed"}},
+    "loggers": {
+        "uvicorn.access": {"handlers": ["stderr"], "level": "INFO", "propagate": False},
+        "uvicorn.error": {"handlers": ["stderr"], "level": "WARNING", "propagate": False},
+    },
+}
+
+
+def run(stylist: Stylist, policy: Policy, port: int, say: Callable[[str], None]) -> None:
+    if (
+        missing := set(policy.columns)
+        - set(PUBLIC_COLUMNS)
+        - set(stylist.contents.stock.frame.columns)
+    ):
+        raise GoeswithError(f"The catalogue has no column {min(missing)!r} to make public.")
+    family = socket.AF_INET6 if ":" in policy.host else socket.AF_INET
+    try:
+        listener = socket.create_server((policy.host, port), family=family, backlog=1024)
+    except (OSError, OverflowError) as error:
+        raise GoeswithError(
+            f"Cannot listen on {policy.host}:{port} ({error}): try another --port."
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    host = f"[{policy.host}]" if family == socket.AF_INET6 else policy.host
+    address = f"http://{host}:{listener.getsockname()[1]}"
+    say(f"Studio: {address}  API docs: {address}/docs  (Ctrl+C stops it)")
+    if policy.token_is_ours:
+        say(f"Token for writes: {policy.token}")
+    config = uvicorn.Config(
+        create_app(stylist, policy),
+        log_config=ACCESS_LOG,
+        access_log=policy.access_log,
+        server_header=False,
+        ws="none",
+        timeout_graceful_shutdown=10,
+    )
+    # Answers are small products, which threads only slow; and none should wait long on an upload.
+    sys.setswitchinterval(0.0005)
+    with threadpool_limits(1, "blas"), suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run([listener])

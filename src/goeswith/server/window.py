@@ -1,0 +1,81 @@
+"""The shop window: one moment of a store, with only what the public may see of it."""
+
+from collections import defaultdict
+from typing import Any
+
+import polars as pl
+
+from goeswith.catalog.tables import key
+from goeswith.errors import GoeswithError, UnknownItemError
+from goeswith.listing import Describer
+from goeswith.ranking.filters import Filters
+from goeswith.server.policy import Policy
+from goeswith.server.schemas import Filtering, SearchQuery
+from goeswith.slots import ALL_SLOTS
+from goeswith.stylist import Stylist
+
+SEARCHED = ("id", "title", "category", "color", "material", "pattern", "brand")
+MAX_WORDS = 12
+
+
+class Window:
+    def __init__(self, live: Stylist, policy: Policy) -> None:
+        self.stylist = Stylist(live.contents)  # the live one may move on during a request
+        self.stock, self.columns = self.stylist.contents.stock, policy.columns
+        self.describe = Describer(self.stock, (*self.columns, "has_photo"))
+
+    def ids(self, names: list[str]) -> list[str]:
+        """The items' ids. A draft or hidden item is as unknown as one that does not exist."""
+        ids = []
+        for name in names:
+            try:
+                row = self.stock.row(name)
+            except UnknownItemError:
+                row = None
+            if row is None or not self.stock.visible[row]:
+                raise UnknownItemError(f"There is no item {name!r}: /v1/items lists the ids.")
+            ids.append(self.stock.ids[row])
+        return ids
+
+    def filters(self, query: Filtering) -> Filters:
+        where = defaultdict(list)
+        for choice in query.where:
+            column, equals, value = choice.partition("=")
+            if not equals or key(column) not in self.columns:
+                raise GoeswithError(
+                    f"Cannot filter on {choice!r}: write column=value, with one of "
+                    f"{', '.join(self.columns)}."
+                )
+            where[column].append(value)
+        return Filters(
+            exclude=query.exclude,
+            min_price=query.min_price,
+            max_price=query.max_price,
+            where=where,
+            sold_out=query.sold_out,
+        )
+
+    def search(self, query: SearchQuery) -> dict[str, Any]:
+        tests = [
+            pl.col("text").str.contains(word, literal=True)
+            for word in query.q.lower().split()[:MAX_WORDS]
+        ]
+        if query.slot:
+            tests.append(pl.col("slot") == query.slot)
+        found = self._shown.filter(*tests) if tests else self._shown
+        page = found["id"].slice(query.offset, query.limit).to_list()
+        return {"items": self.describe.cards(page), "total": found.height}
+
+    def slot_sizes(self) -> dict[str, int]:
+        sizes = dict(self._shown.group_by("slot").len().rows())
+        return {slot: sizes[slot] for slot in ALL_SLOTS if slot in sizes}
+
+    @property
+    def _shown(self) -> pl.DataFrame:
+        """The visible items, with the slots mixed as in a shop window."""
+        if "search" not in self.stock.memo:
+            text = pl.concat_str(SEARCHED, separator=" ", ignore_nulls=True).str.to_lowercase()
+            turn = (pl.int_range(pl.len()) / pl.len()).over("slot")
+            shown = self.stock.frame.filter(self.stock.visible).select("id", "slot", text=text)
+            self.stock.memo["search"] = shown.sort(turn, maintain_order=True)
+        return self.stock.memo["search"]
