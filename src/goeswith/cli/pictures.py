@@ -26,7 +26,7 @@ def sheet(rows: list[list[Tile]]) -> Image.Image:
             left, top = GAP + x * (WIDTH + GAP), GAP + y * (HEIGHT + CAPTION)
             if picture:
                 image = decode(picture) if isinstance(picture, bytes) else picture
-                page.paste(ImageOps.pad(image, (WIDTH, HEIGHT), color="#ececec"), (left, top))
+                page.paste(ImageOps.pad(image, (WIDTH, HEIGHT), color="#f3f0ea"), (left, top))
             lines = textwrap.fill(caption, 27, max_lines=2, placeholder="...")
             pen.multiline_text((left, top + HEIGHT + 3), lines, "#333333", font, spacing=1)
     return page

@@ -33,13 +33,14 @@ class Garment:
     backdrop: Pixels  # the mean RGB of what was painted out
 
     def framed(self, side: int) -> Pixels:
-        """The garment centred in a square, in its own proportions."""
+        """The garment centred in a square, in its own proportions, with its mask as alpha."""
         height, width = self.mask.shape
-        scale = 0.94 * side / max(height, width)
+        scale = 0.9 * side / max(height, width)
         height, width = max(1, round(height * scale)), max(1, round(width * scale))
-        frame = np.full((side, side, 3), PAINT, np.uint8)
+        frame = np.zeros((side, side, 4), np.uint8)
         top, left = (side - height) // 2, (side - width) // 2
-        frame[top : top + height, left : left + width] = resize(self.pixels, width, height)
+        cut_out = np.dstack([self.pixels, self.mask])
+        frame[top : top + height, left : left + width] = resize(cut_out, width, height)
         return frame
 
 

@@ -34,6 +34,10 @@ class Items:
     def has_photo(self) -> NDArray[np.bool_]:
         return self.frame["_photo"].is_not_null().to_numpy()
 
+    @cached_property
+    def visible(self) -> NDArray[np.bool_]:
+        return (self.frame["published"] & ~self.frame["_hidden"]).to_numpy()
+
     def rows_in(self, slot: str) -> Rows:
         return np.flatnonzero(self.slots == ALL_SLOTS.index(slot))
 

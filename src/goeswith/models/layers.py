@@ -95,12 +95,12 @@ class Encoder(nn.Module):
 class Decoder(nn.Module):
     """Stride-2 deconvolutions through `widths`, and one more to a picture."""
 
-    def __init__(self, widths: Sequence[int], *, skips: bool = False) -> None:
+    def __init__(self, widths: Sequence[int], *, skips: bool = False, channels: int = 3) -> None:
         super().__init__()
         inputs = [widths[0], *(width * (2 if skips else 1) for width in widths[1:])]
         sides = [SIDE >> n for n in range(len(widths), 1, -1)]
         self.layers = nn.ModuleList(map(up, inputs, widths[1:], sides))
-        self.paint = nn.ConvTranspose2d(inputs[-1], 3, 4, 2, 1)
+        self.paint = nn.ConvTranspose2d(inputs[-1], channels, 4, 2, 1)
 
     def forward(self, x: Tensor, skips: Sequence[Tensor] = (), start: int = 0) -> Tensor:
         """The picture, from the input of layer `start`. `skips` are the encoder's maps."""
@@ -136,7 +136,7 @@ def pixel_loss(drawn: Tensor, real: Tensor) -> Tensor:
 
 
 def as_pictures(pixels: Tensor) -> Tensor:
-    """Bytes [n, side, side, 3] as pictures in [-1, 1], in the layout that convolutions like."""
+    """Bytes [n, side, side, channels] as pictures in [-1, 1], in the layout that convolutions like."""
     return pixels.permute(0, 3, 1, 2).float() / 127.5 - 1
 
 

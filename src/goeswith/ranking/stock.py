@@ -91,9 +91,9 @@ class Stock:
     def prices(self) -> NDArray[np.float64]:
         return self.frame["price"].to_numpy()
 
-    @cached_property
+    @property
     def visible(self) -> NDArray[np.bool_]:
-        return (self.frame["published"] & ~self.frame["_hidden"]).to_numpy()
+        return self.items.visible
 
     @cached_property
     def everything(self) -> Pieces:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import torch
-from PIL import Image
+from PIL import Image, ImageFilter
 from torch import Tensor, nn
 
 from goeswith.devices import fast_precision, pick_device
@@ -18,9 +18,10 @@ from goeswith.models.plus.style import inputs_of
 from goeswith.slots import ALL_SLOTS, OTHER
 
 PREFIX = "sketcher."
+PAPER = "#f3f0ea"
 WIDTHS = (192, 96, 48, 24)
-MAX_PHOTOS, MAX_SAMPLES, BATCH = 6000, 90_000, 32
-LEARNING_RATE, ADVERSARIAL_WEIGHT, NOISE = 2e-3, 0.03, 0.1
+MAX_PHOTOS, MAX_SAMPLES, BATCH = 6000, 130_000, 32
+LEARNING_RATE, ADVERSARIAL_WEIGHT, NOISE = 2e-3, 0.008, 0.1
 PIXELS_FIRST = 0.5  # the share of training before the discriminator joins
 
 
@@ -33,7 +34,7 @@ class Painter(nn.Module):
             nn.Linear(512, 16 * WIDTHS[0]),
             nn.ReLU(),
         )
-        self.decoder = Decoder(WIDTHS)
+        self.decoder = Decoder(WIDTHS, channels=4)  # colour, and the silhouette
 
     def forward(self, inputs: Tensor) -> Tensor:
         return self.decoder(self.plan(inputs).view(-1, 4, 4, WIDTHS[0]).permute(0, 3, 1, 2))
@@ -42,7 +43,7 @@ class Painter(nn.Module):
 class SketchCourse(training.Course):
     def __init__(self, inputs: Tensor, pixels: Tensor, epochs: int, device: str) -> None:
         self.inputs, self.pixels, self.epochs, self.device = inputs, pixels, epochs, device
-        self.painter, self.critic = Painter(), Discriminator(12, channels=3)
+        self.painter, self.critic = Painter(), Discriminator(12, channels=4)
         self.network = nn.ModuleDict({"generator": self.painter, "discriminator": self.critic})
         self.network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.optimizers = {
@@ -62,7 +63,11 @@ class SketchCourse(training.Course):
             real, inputs = as_pictures(self.pixels[rows].to(self.device)), self.inputs[rows]
             with fast_precision(self.device):
                 drawn = self.painter((inputs + NOISE * torch.randn_like(inputs)).to(self.device))
-            loss = pixel_loss(drawn, real)
+            # Colour counts only on the garment, so that none of the backdrop bleeds into it.
+            inside = real[:, 3:] > 0.9
+            counted = torch.cat([inside.expand(-1, 3, -1, -1), torch.ones_like(inside)], dim=1)
+            drawn, real = drawn.float() * counted, real * counted
+            loss = pixel_loss(drawn, real) + (drawn[:, 3] - real[:, 3]).square().mean() / 4
             if done >= PIXELS_FIRST:
                 with fast_precision(self.device):
                     critique = self.critic.loss(real, drawn)
@@ -75,7 +80,8 @@ class SketchCourse(training.Course):
 def fit(lesson: Lesson, look: Scores, epochs: int) -> Arrays:
     items = lesson.items
     with training.seeded(lesson.seed) as rng:
-        rows = np.flatnonzero(items.has_photo & (items.slots != ALL_SLOTS.index(OTHER)))
+        worn = items.slots != ALL_SLOTS.index(OTHER)
+        rows = np.flatnonzero(items.has_photo & items.visible & worn)  # never draw a draft
         rows = np.sort(rng.permutation(rows)[:MAX_PHOTOS])
         if not len(rows):
             return {}
@@ -104,4 +110,16 @@ def load(weights: Arrays) -> Painter:
 @torch.no_grad()
 def draw(painter: Painter, look: Scores, slot: int) -> Image.Image:
     inputs = inputs_of(look[None], np.array([slot], np.int8)).astype(np.float32)
-    return as_image(painter(torch.from_numpy(inputs))[0])
+    drawn = painter(torch.from_numpy(inputs))[0]
+    cloth = as_image(drawn[:3]).filter(ImageFilter.GaussianBlur(1.5))
+    shape = as_image(drawn[3:].expand(3, -1, -1)).convert("L").filter(ImageFilter.GaussianBlur(3))
+    # An inked outline keeps a white garment visible on the pale page.
+    page = Image.new("RGB", cloth.size, PAPER)
+    page.paste(cloth.point(lambda level: int(0.55 * level)), mask=_beyond(shape, 100))
+    page.paste(cloth, mask=_beyond(shape, 140))
+    return page
+
+
+def _beyond(shape: Image.Image, level: int) -> Image.Image:
+    """Where the silhouette exceeds the level, with a soft edge."""
+    return shape.point(lambda value: min(255, max(0, 128 + 9 * (value - level))))

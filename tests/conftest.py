@@ -1,0 +1,80 @@
+import os
+import shutil
+
+import pytest
+from helpers import SHARED, Served, serve_folder
+from hypothesis import settings
+
+from goeswith import Stylist
+from goeswith.sample.shop import draw_shop
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cache(tmp_path_factory):
+    os.environ["GOESWITH_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    os.environ.pop("GOESWITH_TOKEN", None)
+
+
+@pytest.fixture(scope="session")
+def shop(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("shop")
+    draw_shop(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def catalog(shop):
+    """The sample shop's items as a frame, with absolute photo paths."""
+    import polars as pl
+
+    return pl.read_csv(shop / "items.csv").with_columns(image=f"{shop}/" + pl.col("image"))
+
+
+@pytest.fixture(scope="session")
+def trained(shop, tmp_path_factory):
+    """A store of the sample shop. Tests that write take `store`, a copy."""
+    folder = tmp_path_factory.mktemp("trained") / "store"
+    Stylist.train(shop / "items.csv", shop / "outfits.csv", sketch_epochs=16).save(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def stylist(trained):
+    return Stylist.load(trained)
+
+
+@pytest.fixture
+def store(trained, tmp_path):
+    return shutil.copytree(trained, tmp_path / "store")
+
+
+@pytest.fixture
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip(f"the real data is not at {SHARED}")
+    return SHARED
+
+
+@pytest.fixture
+def web(tmp_path):
+    """A loopback web server over a folder, which records what it is asked for."""
+    (tmp_path / "www").mkdir()
+    with serve_folder(tmp_path / "www") as site:
+        yield site
+
+
+@pytest.fixture
+def serve():
+    """Start `goeswith serve` on a store, for the length of the test."""
+    servers = []
+
+    def start(folder, *options, **environment):
+        servers.append(Served(folder, *options, **environment))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.stop()

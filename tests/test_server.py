@@ -1,0 +1,223 @@
+import base64
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import polars as pl
+import pytest
+from helpers import Served, eventually, ids_in
+
+from goeswith import Stylist
+
+
+@pytest.fixture(scope="module")
+def server(trained, catalog, tmp_path_factory):
+    """A shop with a private column, and whose first bottom is a draft."""
+    store = shutil.copytree(trained, tmp_path_factory.mktemp("served") / "store")
+    stylist = Stylist.load(store)
+    stylist.update(
+        catalog.with_columns(
+            cost=pl.lit("3.21"), published=pl.col("id") != ids_in(catalog, "bottom")[0]
+        )
+    )
+    stylist.save(store)
+    served = Served(store)
+    served.stylist = stylist
+    yield served
+    served.stop()
+
+
+def test_it_gives_pythons_numbers_and_reasons(server, catalog):
+    top, shoes = ids_in(catalog, "top")[0], ids_in(catalog, "shoes")[0]
+    shown = server.get(
+        "match", item=[top, shoes], slot="bottom", k=4, max_price=90, where="pattern=plain"
+    ).json()
+    matches = server.stylist.match(
+        [top, shoes], slot="bottom", k=4, max_price=90, where={"pattern": "plain"}
+    )
+    assert [m["id"] for m in shown["matches"]] == [m.id for m in matches]
+    assert [m["score"] for m in shown["matches"]] == pytest.approx(
+        [m.score for m in matches], abs=1e-5
+    )
+    assert [r["text"] for r in shown["matches"][0]["reasons"]] == list(map(str, matches[0].reasons))
+    look = server.stylist.complete(top)[0]
+    assert server.get("complete", item=top).json()["looks"][0]["ids"] == look.ids
+    assert (
+        server.get("rate", item=look.ids).json()["percentile"]
+        == server.stylist.rate(look.ids).percentile
+    )
+    assert server.get("sketch", item=top).content.startswith(b"\x89PNG")
+    assert server.get("thumbnail", item=top).content == server.stylist.thumbnail(top)
+    assert server.get("items", q="NAVY blazer").json()["items"][0]["title"] == "Navy wool blazer"
+    photo = Path(catalog["image"][0])
+    uploaded = server.client.post("/v1/match?k=1", files={"photo": photo.read_bytes()}).json()[
+        "matches"
+    ]
+    assert [m["score"] for m in uploaded] == pytest.approx(
+        [m.score for m in server.stylist.match(photo=photo, k=1)], abs=1e-5
+    )
+    assert "GET /v1/match" in server.log
+
+
+def test_drafts_and_private_columns_never_leave(server, catalog):
+    draft, tops = ids_in(catalog, "bottom")[0], ids_in(catalog, "top")
+    answers = [server.get("match", item=top, k=100).text for top in tops[:25]]
+    answers += [
+        server.get("items", slot="bottom", limit=200).text,
+        server.get("complete", item=tops[0]).text,
+    ]
+    for secret in (draft, "cost", '"3.21"', "story", ".jpg"):
+        assert not any(secret in answer for answer in answers)
+    for path in ("match", "item", "thumbnail", "sketch", "complete"):
+        assert server.get(path, item=draft).text == server.get(path, item="nope").text.replace(
+            "nope", draft
+        )
+    assert server.get("match", item=tops[0], pin=draft).status_code == 404
+    assert server.get("match", item=tops[0], where="cost=3.21").status_code == 400
+    assert server.get("items", q="3.21").json()["total"] == 0
+
+
+@pytest.mark.parametrize(
+    ("query", "status", "cause"),
+    [
+        ({}, 400, "nothing to go with"),
+        ({"item": "nope"}, 404, "nope"),
+        ({"title": "shirt", "k": 101}, 422, "k: "),
+        ({"title": "shirt", "slot": "hat"}, 422, "slot: "),
+        ({"title": "shirt", "max_price": "nan"}, 422, "max_price: "),
+        ({"photo": "photos/shirt.jpg"}, 422, "photo: "),
+        ({"item": ["a"] * 13}, 422, "at most 12"),
+    ],
+)
+def test_bad_questions_get_a_cause(server, query, status, cause):
+    response = server.get("match", **query)
+    assert response.status_code == status
+    assert cause in response.json()["detail"]
+
+
+def test_bad_uploads(server, web):
+    post = server.client.post
+    assert "Cannot read the photo" in post("/v1/match", files={"photo": b"text"}).text
+    assert post("/v1/match", files={"photo": bytes(25_000_001)}).status_code == 413
+    endless = iter([b"[" + bytes(b" " * 1_000_000)] * 26)
+    assert (
+        post(
+            "/v1/outfits", content=endless, headers={"authorization": f"Bearer {server.token}"}
+        ).status_code
+        == 413
+    )
+    assert (
+        server.write("POST", "items", id="x", title="Shirt", image=f"{web.url}/a.jpg").status_code
+        == 422
+    )
+    assert web.requests == []
+
+
+def test_other_sites_get_neither_answers_nor_the_token(server):
+    client, studio = server.client, {"origin": server.url, "sec-fetch-site": "same-origin"}
+    assert client.get("/healthz", headers={"host": "rebound.example"}).status_code == 400
+    assert (
+        "access-control-allow-origin"
+        not in client.get("/v1/shop", headers={"origin": "https://a.example"}).headers
+    )
+    assert client.post("/v1/session", headers=studio).json() == {"token": server.token}
+    for change in (
+        {"origin": "https://a.example"},
+        {"sec-fetch-site": "same-site"},
+        {"x-forwarded-for": "127.0.0.1"},
+    ):
+        assert client.post("/v1/session", headers=studio | change).status_code == 403
+    for method, path in (("POST", "items"), ("PATCH", "items"), ("POST", "outfits")):
+        assert (
+            client.request(
+                method, f"/v1/{path}", json={}, headers={"authorization": "Bearer x"}
+            ).status_code
+            == 401
+        )
+
+
+def test_what_the_operator_allows(serve, trained):
+    options = [
+        "--allow-origin",
+        "https://shop.example",
+        "--allow-host",
+        "looks.example",
+        "--public-column",
+        "story",
+    ]
+    server = serve(trained, *options, GOESWITH_TOKEN="a-token-of-our-own")
+    response = server.client.get(
+        "/v1/items", headers={"origin": "https://shop.example", "host": "looks.example"}
+    )
+    assert response.headers["access-control-allow-origin"] == "https://shop.example"
+    assert response.json()["items"][0]["story"]
+    assert (
+        server.client.post(
+            "/v1/session", headers={"origin": server.url, "sec-fetch-site": "same-origin"}
+        ).status_code
+        == 403
+    )
+    assert server.token not in server.log
+
+
+def test_a_write_shows_at_once_and_outlives_the_process(serve, store, catalog):
+    server, top = serve(store), ids_in(catalog, "top")[0]
+    best = server.get("match", item=top, slot="bottom").json()["matches"][0]["id"]
+    photo = base64.b64encode(Path(catalog.filter(id=best)["image"][0]).read_bytes()).decode()
+    assert server.write("POST", "items", id="007:é/x", photo=photo, price=1).status_code == 201
+    assert server.write("PATCH", "items", id=best, hidden=True).status_code == 200
+    assert server.write("POST", "outfits", items=[top, "007:é/x"]).status_code == 201
+    shown = [m["id"] for m in server.get("match", item=top, slot="bottom").json()["matches"]]
+    server.process.kill()
+    assert "007:é/x" in shown
+    assert best not in shown
+    stylist = Stylist.load(store)
+    assert [match.id for match in stylist.match(top, slot="bottom")] == shown
+    assert stylist.contents.edits.outfits == (("007:é/x", top),)
+
+
+def test_a_replaced_store_fails_no_request_and_loses_no_write(serve, store, catalog):
+    server, top = serve(store), ids_in(catalog, "top")[0]
+    statuses, added, done = [], [], threading.Event()
+
+    def keep_asking():
+        while not done.is_set() and len(added) < 300:
+            statuses.append(server.get("match", item=top).status_code)
+            added.append(f"added-{len(added)}")
+            statuses.append(
+                server.write("POST", "items", id=added[-1], title="Red skirt").status_code
+            )
+
+    (asker := threading.Thread(target=keep_asking)).start()
+    for price in (1, 2, 3):
+        Stylist.train(catalog.with_columns(price=price), sketches=False).save(store)
+    done.set()
+    asker.join()
+    eventually(lambda: server.get("item", item=top).json()["price"] == 3)
+    assert set(statuses) == {200, 201}
+    assert server.get("items", q="added-").json()["total"] == len(added)
+    (store / "goeswith.json").write_text("{")
+    eventually(lambda: "damaged" in server.log)
+    assert server.get("match", item=top).status_code == 200
+
+
+def test_schemathesis_finds_no_server_error(serve, store, catalog, tmp_path):
+    server = serve(store)
+    command = [
+        Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json",
+        "--checks", "not_a_server_error", "--max-examples", "25", "--seed", "1",
+        "--header", f"Authorization: Bearer {server.token}",
+    ]  # fmt: skip
+    result = subprocess.run(
+        command,
+        cwd=tmp_path,
+        env=os.environ | {"NO_PROXY": "127.0.0.1"},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert result.returncode == 0, result.stdout[-3000:]
+    assert "Traceback" not in server.log

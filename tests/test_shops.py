@@ -1,0 +1,233 @@
+import csv
+import json
+import shutil
+
+import polars as pl
+import pytest
+from helpers import read, run, run_json
+
+from goeswith import GoeswithError, Stylist
+from goeswith.catalog.shopify import COMPLEMENTARY
+
+OLD = (
+    "Handle,Title,Body (HTML),Type,Published,Option1 Name,Option1 Value,Option2 Name,Option2 Value,"
+    "Variant SKU,Variant Inventory Qty,Variant Inventory Policy,Variant Price,Image Src,Cost per item"
+)
+NEW = (
+    "URL handle,Title,Description,Type,Published on online store,Option1 name,Option1 value,"
+    "Option2 name,Option2 value,SKU,Inventory quantity,Continue selling when out of stock,Price,"
+    "Product image URL,Cost per item"
+)
+PRODUCTS = """
+tee,Tee,<p>Soft &amp; light</p>,Tops,true,Size,S,COLOR,Red,'001,0,deny,20.00,,7
+tee,,,,,,M,,Red,'002,3,deny,22.00,,7
+tee,,,,,,S,,Blue,'003,0,deny,20.00,,7
+tee,,,,,,,,,,,,,,
+jeans,=Jeans,,Jeans,true,Title,Default Title,,,,,deny,60.00,,
+skirt,Skirt,,Skirts,true,Title,Default Title,,,SK,0,continue,45.00,,
+draft,Draft shorts,,Shorts,false,Title,Default Title,,,DR,5,deny,30.00,,
+board,Board,,Snowboards,true,Title,Default Title,,,BO,5,deny,300.00,,
+"""
+WOO = """\ufeffID,Type,SKU,Name,Published,Visibility in catalog,In stock?,Sale price,Regular price,\
+Categories,Parent,Upsells,Cross-sells,Attribute 1 name,Attribute 1 value(s)
+1,variable,tee,Tee,1,visible,1,,,Clothing > Tshirts,,id:7,"id:4, a\\,b",Color,"Red, Blue"
+2,variation,tee-red,Tee - Red,1,visible,1,15,20,,tee,,,Color,Red
+3,variation,,Tee - Blue,1,visible,0,,20,,id:1,,,Color,Blue
+4,simple,,Jeans,1,visible,1,,60,Clothing,,,,,
+5,simple,"a,b",Skirt,1,visible,1,,45,Clothing,,,,,
+6,simple,secret,Shorts,-1,visible,1,,30,Clothing,,,,,
+7,simple,album,Album,1,visible,1,,9,Music,,,,,
+"""
+FEED = [
+    {"id": "1", "item_group_id": "J", "title": "Jeans", "color": "Navy", "price": "29.50 USD", "availability": "out_of_stock"},
+    {"id": "2", "item_group_id": "J", "title": "Jeans", "color": "Navy", "price": "31.50 USD", "availability": "in_stock"},
+    {"id": "3", "item_group_id": "", "title": "Blouse", "color": "Red", "price": "12.00 USD", "availability": "in stock"},
+]  # fmt: skip
+
+
+def written(path, text):
+    path.write_text(text, encoding="utf-8")
+    return path
+
+
+def rows_of(path):
+    with path.open(newline="", encoding="utf-8-sig") as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.mark.parametrize("header", [OLD, NEW])
+def test_shopify_sizes_collapse_into_colourways(header, tmp_path):
+    items = read(written(tmp_path / "products.csv", header + PRODUCTS))
+    assert {
+        i: (v["group"], v["slot"], v["price"], v["in_stock"], v["published"])
+        for i, v in items.items()
+    } == {
+        "tee/Red": ("tee", "top", 22, True, True),
+        "tee/Blue": ("tee", "top", 20, False, True),
+        "jeans": ("jeans", "bottom", 60, True, True),
+        "skirt": ("skirt", "bottom", 45, True, True),
+        "draft": ("draft", "bottom", 30, True, False),
+        "board": ("board", "other", 300, True, True),
+    }
+    assert items["tee/Red"]["description"] == "Soft & light"
+
+
+def test_orders_teach_outfits_and_leave_no_customer_behind(tmp_path):
+    orders = """Name,Email,Billing Name,Lineitem name,Lineitem sku,Cancelled at
+#1,buyer@example.com,Secret Buyer,Tee - M / Red,002,
+#1,,,=Jeans,,
+#1,,,Engraving for Secret Buyer,,
+#2,buyer@example.com,Secret Buyer,Tee - S / Red,001,2026-01-01
+#2,,,Skirt,SK,
+"""
+    products = written(tmp_path / "products.csv", OLD + PRODUCTS)
+    result = run(
+        "train",
+        products,
+        "--outfits",
+        written(tmp_path / "orders.csv", orders),
+        "--out",
+        tmp_path / "s",
+    )
+    together = {m.id: m.reasons[-1].text for m in Stylist.load(tmp_path / "s").match("tee/Red")}
+    assert "together" in together["jeans"]
+    assert "together" not in together["skirt"]
+    kept = [result.out, result.err, *(p.read_text() for p in (tmp_path / "s").rglob("*.json"))]
+    kept += [str(pl.read_parquet(path).rows()) for path in (tmp_path / "s").rglob("*.parquet")]
+    assert "buyer" not in " ".join(kept).lower()
+
+
+def test_the_shopify_file_is_the_shops_own_with_one_column_filled(tmp_path):
+    products = written(tmp_path / "products.csv", OLD + PRODUCTS)
+    before = rows_of(products)
+    Stylist.train(products).save(tmp_path / "s")
+    products.unlink()
+    run_json("export", tmp_path / "s", "--format", "shopify", "--out", tmp_path / "out.csv")
+    after = rows_of(tmp_path / "out.csv")
+    links = [sorted(filter(None, row.pop(COMPLEMENTARY).split("; "))) for row in after]
+    assert after == before
+    assert links == [["jeans", "skirt"], [], [], [], ["tee"], ["tee"], [], []]
+    relearned = Stylist.train(tmp_path / "out.csv", tmp_path / "out.csv")
+    assert "together" in relearned.match("jeans")[0].reasons[-1].text
+
+
+def test_woocommerce_in_and_out(tmp_path):
+    products = written(tmp_path / "products.csv", WOO)
+    stylist = Stylist.train(products, products)
+    assert stylist.items.select("id", "price", "in_stock", "published").rows()[:5] == [
+        ("tee/Red", 15, True, True),
+        ("tee/Blue", 20, False, True),
+        ("id:4", 60, True, True),
+        ("a,b", 45, True, True),
+        ("secret", 30, True, False),
+    ]
+    assert stylist.problems == []
+    stylist.export(tmp_path / "out.csv", "woocommerce")
+    links = {row["ID"]: row["Upsells"].split(", ") for row in rows_of(tmp_path / "out.csv")}
+    assert links["1"][0] == "album"  # the shop's own choice stays first
+    assert {key: sorted(value) for key, value in links.items()} == {
+        "1": ["a\\,b", "album", "id:4"],
+        "4": ["tee"],
+        "5": ["tee"],
+    }
+    with pytest.raises(GoeswithError, match="own product export"):
+        stylist.export(tmp_path / "out.csv", "shopify")
+
+
+@pytest.mark.parametrize("kind", ["rss", "atom", "tsv"])
+def test_google_merchant(kind, tmp_path):
+    tag = "entry" if kind == "atom" else "item"
+    shipping = "<g:shipping><g:price>4.95 USD</g:price></g:shipping>"
+    entries = "".join(
+        f"<{tag}>{shipping}{''.join(f'<g:{k}>{v}</g:{k}>' for k, v in row.items())}</{tag}>"
+        for row in FEED
+    )
+    space = 'xmlns:g="http://base.google.com/ns/1.0"'
+    text = {
+        "rss": f"<rss {space}><channel>{entries}</channel></rss>",
+        "atom": f'<feed xmlns="http://www.w3.org/2005/Atom" {space}>{entries}</feed>',
+        "tsv": pl.DataFrame(FEED).write_csv(separator="\t"),
+    }[kind]
+    items = read(written(tmp_path / f"feed.{'tsv' if kind == 'tsv' else 'xml'}", text))
+    assert {i: (v["price"], v["in_stock"]) for i, v in items.items()} == {
+        "3": (12, True),
+        "J/Navy": (31.5, True),
+    }
+
+
+def test_titles_stay_text_in_a_spreadsheet(tmp_path):
+    stylist = Stylist.train(written(tmp_path / "products.csv", OLD + PRODUCTS))
+    stylist.export(tmp_path / "out.csv")
+    stylist.export(tmp_path / "out.parquet")
+    assert "'=Jeans" in {row["match_title"] for row in rows_of(tmp_path / "out.csv")}
+    assert "=Jeans" in pl.read_parquet(tmp_path / "out.parquet")["match_title"]
+
+
+def test_the_export_spreads_over_the_catalogue_with_true_scores(stylist, tmp_path):
+    spread, plain = (stylist.export(tmp_path / "out.jsonl", k=4, spread=s) for s in (0.5, 0))
+    assert spread["coverage"] > plain["coverage"]
+    assert spread["most_shown_share"] < plain["most_shown_share"]
+    table = pl.read_ndjson(tmp_path / "out.jsonl")
+    assert table["id"].value_counts()["count"].to_list() == [4] * stylist.items.height
+    scores = stylist.scores(table["id"], table["match_id"]).diagonal()
+    assert scores == pytest.approx(table["score"].to_numpy(), abs=1e-4)
+
+
+def test_research_layouts(shop, catalog, tmp_path):
+    photo = catalog["image"][0]
+    polyvore = {
+        str(n): {"url_name": f"thing {n}", "semantic_category": c}
+        for n, c in enumerate(["tops", "all-body", "hats"])
+    }
+    outfit = json.dumps(
+        [{"set_id": "1", "items": [{"item_id": str(n), "index": n} for n in range(3)]}]
+    )
+    triplets = {
+        f"{part}_ijk_shuffled_811.txt": "1.0\t2.0\t3.0\n" for part in ("train", "valid", "test")
+    }
+    layouts = {
+        "triplets": {"top_id.txt": "1.0", "top_text.txt": "tee", "bottom_id.txt": "2.0\n3.0", "bottom_text.txt": "a\nb", **triplets},
+        "pairs": {"gnd_top_bottom_pairs.csv": "1,2\n", "top.txt": "1\ttee\tA>B>C", "bottom.txt": "2\ta\tA>B\n3\tb\tA"},
+        "geco": {"files/train.csv": "tshirt,positive_pant\n1,2", "files/test.csv": "tshirt,positive_pant,neg_1\n1,2,3", "img/1.jpg": ""},
+        "polyvore": {"polyvore_item_metadata.json": json.dumps(polyvore), **{f"disjoint/{p}.json": outfit for p in ("train", "valid", "test")}},
+    }  # fmt: skip
+    for name, files in layouts.items():
+        for file, text in files.items():
+            (tmp_path / name / file).parent.mkdir(parents=True, exist_ok=True)
+            written(tmp_path / name / file, text) if text else shutil.copy(
+                photo, tmp_path / name / file
+            )
+    for name in ("triplets", "pairs", "geco"):
+        slots = {item: fields["slot"] for item, fields in read(tmp_path / name).items()}
+        assert slots == {"top/1": "top", "bottom/2": "bottom", "bottom/3": "bottom"}
+        assert (
+            "together"
+            in Stylist.train(tmp_path / name, sketches=False).match("bottom/2")[0].reasons[-1].text
+        )
+    assert [item["slot"] for item in read(tmp_path / "polyvore").values()] == [
+        "top",
+        "dress",
+        "accessory",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "styles"),
+    [
+        ("shops/shopify-products-old-headers.csv", 997),
+        ("shops/shopify-products-new-headers.csv", 2),
+        ("shops/woocommerce-products.csv", 15),
+        ("shops/google-merchant.xml", 5),
+        ("shops/luma", 147),
+        ("fashionvc", 28532),
+    ],
+)
+def test_real_exports_account_for_every_product(name, styles, shared):
+    assert len({item["group"] for item in read(shared / name).values()}) == styles
+
+
+def test_a_mens_hoodie_in_luma_gets_ten_mens_bottoms(shared):
+    stylist = Stylist.train(shared / "shops/luma", sketches=False)
+    matches = stylist.match("MH01-Black", slot="bottom")
+    assert len({match.group for match in matches}) == 10
+    assert {stylist.item(match.id)["gender"] for match in matches} == {"men"}
