@@ -28,7 +28,7 @@ def browser():
 @pytest.fixture
 def page(browser):
     page, errors, urls = browser.new_page(), [], []
-    page.on("pageerror", lambda error: errors.append(error))
+    page.on("pageerror", lambda error: errors.append(error.message))
     page.on("request", lambda request: urls.append(request.url))
     yield page
     assert page.evaluate("window.ran") is None
@@ -114,8 +114,10 @@ def test_a_photo_on_a_phone_and_the_error_states(page, serve, store, catalog, tm
 def test_the_component_on_a_shops_own_page(page, serve, odd_store, catalog, web):
     server, top = serve(odd_store, "--allow-origin", web.url), ids_in(catalog, "top")[0]
     (web.folder / "product.html").write_text(
-        f'<meta charset="utf-8"><main><script src="{server.url}/widget.js" data-item="{ODD_ID}" async></script></main>'
-        f'<wear-it-with id="all" item="{top}" for-slot="bottom" count="99" currency="EUR"></wear-it-with>'
+        f'<meta charset="utf-8"><main><script src="{server.url}/widget.js" '
+        f'data-item="{ODD_ID}" async></script></main>'
+        f'<wear-it-with id="all" item="{top}" for-slot="bottom" count="99" currency="EUR">'
+        "</wear-it-with>"
         '<wear-it-with id="none" item="unknown"></wear-it-with>',
         encoding="utf-8",
     )

@@ -12,7 +12,15 @@ from goeswith import GoeswithError, Stylist
 from goeswith.models import layers
 from goeswith.models.registry import MODELS, setting_names
 
-TINY = {"width": 4, "dimensions": 32, "word_size": 32, "text_maps": 8, "batch_size": 32, "learning_rate": 0.003, "epochs": 10}  # fmt: skip
+TINY = {
+    "width": 8,
+    "dimensions": 32,
+    "word_size": 32,
+    "text_maps": 8,
+    "batch_size": 32,
+    "learning_rate": 0.003,
+    "epochs": 10,
+}
 BLIND = {"pop", "rand"}
 DRAWING = {"mgcm-plus", "mgcm", "mgcm-v", "mgcm-no-pixel", "pix2pix-cm", "cyclegan-cm", "farm"}
 

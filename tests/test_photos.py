@@ -127,7 +127,11 @@ def test_known_photos_need_no_encoder(catalog, stylist, tmp_path):
     catalog.with_columns(image=pl.format("{}.jpg", pl.int_range(pl.len()))).write_csv(
         tmp_path / "items.csv"
     )
-    script = "import sys, goeswith; sys.modules['onnxruntime'] = None; goeswith.Stylist.train(sys.argv[1], sketches=False)"
+    script = """
+import sys, goeswith
+sys.modules["onnxruntime"] = None
+goeswith.Stylist.train(sys.argv[1], sketches=False)
+"""
     subprocess.run([GOESWITH[0], "-c", script, tmp_path / "items.csv"], check=True)
 
 

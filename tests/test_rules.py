@@ -121,8 +121,14 @@ def test_the_per_item_teacher_is_the_triplet_teacher_against_a_blank():
 
 def test_the_attention_learns_which_rule_to_trust(shop, catalog, tmp_path):
     """One rule is right and the other is wrong; both fire on a burgundy top with black trousers."""
-    rule = '[[rule]]\nname = "{}"\neffect = "{}"\nfirst = {{ words = "burgundy" }}\nsecond = {{ color = {} }}\n'
-    text = rule.format("right", "for", '"black"') + rule.format("wrong", "against", '"black"')
+    rule = """
+[[rule]]
+name = "{}"
+effect = "{}"
+first = {{ words = "burgundy" }}
+second = {{ color = "black" }}
+"""
+    text = rule.format("right", "for") + rule.format("wrong", "against")
     (tmp_path / "rules.toml").write_text("built_in = false\n" + text)
     settings = {
         "dimensions": 32,

@@ -11,7 +11,8 @@ from goeswith.catalog.shopify import COMPLEMENTARY
 
 OLD = (
     "Handle,Title,Body (HTML),Type,Published,Option1 Name,Option1 Value,Option2 Name,Option2 Value,"
-    "Variant SKU,Variant Inventory Qty,Variant Inventory Policy,Variant Price,Image Src,Cost per item"
+    "Variant SKU,Variant Inventory Qty,Variant Inventory Policy,Variant Price,"
+    "Image Src,Cost per item"
 )
 NEW = (
     "URL handle,Title,Description,Type,Published on online store,Option1 name,Option1 value,"
@@ -39,10 +40,31 @@ Categories,Parent,Upsells,Cross-sells,Attribute 1 name,Attribute 1 value(s)
 7,simple,album,Album,1,visible,1,,9,Music,,,,,
 """
 FEED = [
-    {"id": "1", "item_group_id": "J", "title": "Jeans", "color": "Navy", "price": "29.50 USD", "availability": "out_of_stock"},
-    {"id": "2", "item_group_id": "J", "title": "Jeans", "color": "Navy", "price": "31.50 USD", "availability": "in_stock"},
-    {"id": "3", "item_group_id": "", "title": "Blouse", "color": "Red", "price": "12.00 USD", "availability": "in stock"},
-]  # fmt: skip
+    {
+        "id": "1",
+        "item_group_id": "J",
+        "title": "Jeans",
+        "color": "Navy",
+        "price": "29.50 USD",
+        "availability": "out_of_stock",
+    },
+    {
+        "id": "2",
+        "item_group_id": "J",
+        "title": "Jeans",
+        "color": "Navy",
+        "price": "31.50 USD",
+        "availability": "in_stock",
+    },
+    {
+        "id": "3",
+        "item_group_id": "",
+        "title": "Blouse",
+        "color": "Red",
+        "price": "12.00 USD",
+        "availability": "in stock",
+    },
+]
 
 
 def written(path, text):
@@ -186,11 +208,28 @@ def test_research_layouts(shop, catalog, tmp_path):
         f"{part}_ijk_shuffled_811.txt": "1.0\t2.0\t3.0\n" for part in ("train", "valid", "test")
     }
     layouts = {
-        "triplets": {"top_id.txt": "1.0", "top_text.txt": "tee", "bottom_id.txt": "2.0\n3.0", "bottom_text.txt": "a\nb", **triplets},
-        "pairs": {"gnd_top_bottom_pairs.csv": "1,2\n", "top.txt": "1\ttee\tA>B>C", "bottom.txt": "2\ta\tA>B\n3\tb\tA"},
-        "geco": {"files/train.csv": "tshirt,positive_pant\n1,2", "files/test.csv": "tshirt,positive_pant,neg_1\n1,2,3", "img/1.jpg": ""},
-        "polyvore": {"polyvore_item_metadata.json": json.dumps(polyvore), **{f"disjoint/{p}.json": outfit for p in ("train", "valid", "test")}},
-    }  # fmt: skip
+        "triplets": {
+            "top_id.txt": "1.0",
+            "top_text.txt": "tee",
+            "bottom_id.txt": "2.0\n3.0",
+            "bottom_text.txt": "a\nb",
+            **triplets,
+        },
+        "pairs": {
+            "gnd_top_bottom_pairs.csv": "1,2\n",
+            "top.txt": "1\ttee\tA>B>C",
+            "bottom.txt": "2\ta\tA>B\n3\tb\tA",
+        },
+        "geco": {
+            "files/train.csv": "tshirt,positive_pant\n1,2",
+            "files/test.csv": "tshirt,positive_pant,neg_1\n1,2,3",
+            "img/1.jpg": "",
+        },
+        "polyvore": {
+            "polyvore_item_metadata.json": json.dumps(polyvore),
+            **{f"disjoint/{p}.json": outfit for p in ("train", "valid", "test")},
+        },
+    }
     for name, files in layouts.items():
         for file, text in files.items():
             (tmp_path / name / file).parent.mkdir(parents=True, exist_ok=True)

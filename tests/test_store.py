@@ -18,8 +18,9 @@ from goeswith import Stylist
 stylist = Stylist.load(sys.argv[1])
 stylist.update(sys.argv[2])
 steps = iter(range(int(sys.argv[3]), -1, -1))
+on_disk = {"open", "os.rename", "os.remove", "os.mkdir", "sqlite3.connect"}
 def hook(event, arguments):
-    if event in {"open", "os.rename", "os.remove", "os.mkdir", "sqlite3.connect"} and not next(steps):
+    if event in on_disk and not next(steps):
         os.kill(os.getpid(), signal.SIGKILL)
 import filelock
 sys.addaudithook(hook)

@@ -26,8 +26,8 @@ from goeswith.listing import readable
 from goeswith.models.base import Arrays, Lesson, Model, take
 from goeswith.models.registry import make_settings, model_class
 from goeswith.progress import track
-from goeswith.ranking.search import Searches, build_index
-from goeswith.ranking.stock import Stock, outfit_table, rows_of
+from goeswith.ranking.search import build_index
+from goeswith.ranking.stock import Stock, outfit_table, rows_of, with_saved
 from goeswith.rules.files import RuleFiles, read_rules
 from goeswith.rules.rule import Rule
 from goeswith.store import Contents, Recipe
@@ -115,7 +115,7 @@ def fit(
 ) -> Stock:
     lesson = Lesson(
         items,
-        rows_of(outfits, items.frame) + rows_of(outfit_table(list(saved)), items.frame),
+        rows_of(with_saved(outfits, saved), items.frame),
         rules,
         None if validation is None else rows_of(outfit_table(validation), items.frame),
         recipe.seed,
@@ -123,7 +123,7 @@ def fit(
         recipe.sketches,
     )
     model = model_class(name).fit(name, make_settings(name, settings), lesson)
-    return stocked(model, items, outfits)
+    return replace(stocked(model, items, outfits), saved=saved)
 
 
 def stocked(model: Model, items: Items, outfits: pl.DataFrame) -> Stock:
@@ -175,6 +175,8 @@ def edited(contents: Contents, edits: Edits) -> Contents:
     if pending := {k: v for k, v in edits.items.items() if v != contents.edits.items.get(k)}:
         rows = Edits(pending).applied_to(as_arrived(stock.frame))
         stock, _ = _revised(contents, rows, Machines("cpu"), retry=False)
+    if edits.outfits != stock.saved:
+        stock = replace(stock, saved=edits.outfits, memo={})
     return replace(contents, stock=stock, edits=edits)
 
 
@@ -196,7 +198,7 @@ def _revised(
 
 def _stock(model: Model, intake: Intake, outfits: pl.DataFrame, before: Stock | None) -> Stock:
     if before and np.array_equal(intake.carried, np.arange(len(before.items))):
-        return Stock(model, intake.items, before.vectors, outfits, before.searches)
+        return Stock(model, intake.items, before.vectors, outfits, before.saved, before.searches)
     vectors: Arrays = {}
     new, old = np.flatnonzero(intake.carried < 0), np.flatnonzero(intake.carried >= 0)
     parts = [rows[n : n + CHUNK] for rows in (old, new) for n in range(0, len(rows), CHUNK)]
@@ -209,7 +211,7 @@ def _stock(model: Model, intake: Intake, outfits: pl.DataFrame, before: Stock | 
             if name not in vectors:
                 vectors[name] = np.empty((len(intake.items), *array.shape[1:]), array.dtype)
             vectors[name][rows] = array
-    stock = Stock(model, intake.items, vectors, outfits, Searches())
+    stock = Stock(model, intake.items, vectors, outfits, before.saved if before else ())
     for slot, shelf in enumerate(stock.shelves):
         earlier = before.searches.saved.get(slot) if before else None
         places = intake.carried[shelf] - (before.shelves[slot].start if before else 0)

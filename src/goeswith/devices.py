@@ -36,5 +36,5 @@ def fast_precision(device: str) -> AbstractContextManager[object]:
     if kind == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        native = kind == "cpu" and torch.cpu._is_avx512_bf16_supported()  # noqa: SLF001
+        native = kind == "cpu" and torch.cpu._is_avx512_bf16_supported()
     return torch.autocast(kind, torch.bfloat16) if native else nullcontext()

@@ -26,7 +26,7 @@ def readable(items: pl.DataFrame) -> pl.DataFrame:
         gender_from="_gender_from",
         age=pl.when("_child").then(pl.lit("child")).otherwise(pl.lit("adult")),
         hidden="_hidden",
-        attributes=pl.struct(**values),
+        attributes=pl.struct(value.alias(name) for name, value in values.items()),
     ).select(*LEADING, pl.exclude(*LEADING, "^_.*$"))
 
 

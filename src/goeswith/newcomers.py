@@ -72,7 +72,7 @@ def _held(
     fields: dict[str, Any],
     photo: Photo | None,
 ) -> dict[str, Any]:
-    """The item's slot, if anything tells it, and the digest under which `photos` holds its photo."""
+    """The item's slot, if anything tells it, and the digest of its photo, now in `photos`."""
     text = Edits({"": {"added": True} | fields}).applied_to(as_arrived(stock.frame.clear()))
     slot = describe(text.with_columns(slot="_given_slot"), vocabulary)["slot"][0]
     if photo is None:

@@ -189,13 +189,14 @@ def _read(folder: Path, pointer: dict[str, Any]) -> Contents:
         ),
         [Rule.from_json(rule) for rule in manifest["rules"]],
     )
+    edits = Edits(manifest["edits"]["items"], tuple(map(tuple, manifest["edits"]["outfits"])))
     stock = Stock(
         model,
         Items(table("items"), Photos(Encoder(**manifest["encoder"]), Bank(folder / PHOTOS))),
         {key: mapped(f"vectors-{key}") for key in manifest["vectors"]},
         table("outfits"),
+        edits.outfits,
         Searches({slot: mapped(f"search-{slot}") for slot in manifest["searches"]}),
     )
-    edits = Edits(manifest["edits"]["items"], tuple(map(tuple, manifest["edits"]["outfits"])))
     source = np.memmap(generation / "source.parquet", mode="r").data if manifest["source"] else None
     return Contents(stock, Recipe(**manifest["recipe"]), edits, source)

@@ -342,9 +342,8 @@ class Stylist:
         return self.contents.stock.model.state.history
 
     def _known_pairs(self) -> pl.DataFrame:
-        stock, saved = self.contents.stock, outfit_table(list(self.contents.edits.outfits))
-        outfits = rows_of(stock.outfits, stock.frame) + rows_of(saved, stock.frame)
-        return evidence.cross_pairs(outfits, stock.frame)
+        stock = self.contents.stock
+        return evidence.cross_pairs(rows_of(stock.known_outfits, stock.frame), stock.frame)
 
     def _edit(self, change: Edits) -> None:
         with self._writing:

@@ -9,7 +9,7 @@ import polars as pl
 
 from goeswith.catalog.schema import ATTRIBUTES
 from goeswith.catalog.vocabulary import Vocabulary, tokens
-from goeswith.slots import ALL_SLOTS
+from goeswith.slots import ALL_SLOTS, OTHER
 
 LEVELS = re.compile(r"[>/|›»]")
 ALTERNATIVES = re.compile(r"[&,]| and ")
@@ -86,6 +86,8 @@ class _Reader:
         if filed and certain:
             finer = [k for k in titled if slot_of[k] == slot_of[filed] and k not in BROAD]
             return (finer[-1] if finer else filed), "category"
+        if titled and slot_of[titled[-1]] == OTHER and filed not in {None, *BROAD}:
+            return filed, "category"  # a bra under "Bras & Tanks" is worn as a top
         if titled:  # in "shirt dress" the last word is the garment; "tank top" is not just a top
             kind = titled[-1]
             finer = [k for k in titled if slot_of[k] == slot_of[kind] and k not in BROAD]

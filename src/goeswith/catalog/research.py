@@ -95,7 +95,7 @@ def _side_item(folder: Path, item: str, photo: str, **text: str) -> dict[str, st
 
 
 def _splits(triplets: dict[str, list[tuple[Outfit, list[str]]]]) -> Splits:
-    negatives = defaultdict(list)
+    negatives: dict[Outfit, list[str]] = defaultdict(list)
     parts = {}
     for part in PARTS:
         rows = triplets[part]

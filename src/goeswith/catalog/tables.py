@@ -97,7 +97,7 @@ def _text(value: Any) -> str | None:
     if isinstance(value, list | tuple):
         return ", ".join(str(_text(part)) for part in value)
     if isinstance(value, float):
-        return None if value != value else str(int(value) if value.is_integer() else value)  # noqa: PLR0124
+        return None if value != value else str(int(value) if value.is_integer() else value)
     return None if value is None else str(value)
 
 

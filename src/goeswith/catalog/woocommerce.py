@@ -87,14 +87,23 @@ def read(table: Table, problems: list[str]) -> pl.DataFrame:
     varied = pl.col("in_stock_own").is_not_null()
     one_colour = pl.when(~pl.col("color").str.contains(",")).then("color")
     variants = joined.select(
-        "group", "title", "description", "category", "tags", "brand", "url", "published",
+        "group",
+        "title",
+        "description",
+        "category",
+        "tags",
+        "brand",
+        "url",
+        "published",
         color=pl.coalesce("color_own", one_colour),
         image="image_own",
         price=pl.coalesce("price_own", "price"),
-        in_stock=pl.when(varied).then(pl.col("in_stock_own") & pl.col("published_own")).otherwise("in_stock"),
+        in_stock=pl.when(varied)
+        .then(pl.col("in_stock_own") & pl.col("published_own"))
+        .otherwise("in_stock"),
         _cover="image",
         _names=pl.concat_list("reference_own", "number_own", "number"),
-    )  # fmt: skip
+    )
     return colourways(variants).with_columns(image=pl.coalesce("image", "_cover")).drop("_cover")
 
 

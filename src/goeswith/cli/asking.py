@@ -59,9 +59,7 @@ def complete(arguments: Namespace) -> None:
         )
         print()
     if not looks:
-        say(
-            "No whole look fits: it needs a top and a bottom, or a dress, within the filters and budget."
-        )
+        say("No whole look fits: loosen the filters or the budget.")
     elif arguments.picture:
         from goeswith.cli.pictures import save, sheet
 
@@ -77,13 +75,13 @@ def rate(arguments: Namespace) -> None:
     if arguments.json:
         print_json(_describer(stylist).rating(rating))
         return
-    print(
-        f"Better than {rating.percentile:.0f}% of this catalogue's possible outfits. {_why(rating.reasons)}"
-    )
+    print(f"Better than {rating.percentile:.0f}% of this catalogue's possible outfits.")
+    print(_why(rating.reasons))
     print(f"Weakest piece: {_named(stylist, rating.weakest)}.")
     if rating.swap:
         print(
-            f"Swap it for {_named(stylist, rating.swap.id)} to reach {rating.percentile_after_swap:.0f}%."
+            f"Swap it for {_named(stylist, rating.swap.id)} "
+            f"to reach {rating.percentile_after_swap:.0f}%."
         )
 
 
@@ -101,8 +99,9 @@ def export(arguments: Namespace) -> None:
         print_json(summary)
     say(
         f"Wrote {summary['links']:,} links for {summary['pages']:,} items to {arguments.out}; "
-        f"{summary['pages_without_partners']:,} items have none. Coverage: {summary['coverage']:.0%} "
-        f"of sellable items appear, and the most shown is on {summary['most_shown_share']:.1%} of pages."
+        f"{summary['pages_without_partners']:,} items have none. "
+        f"Coverage: {summary['coverage']:.0%} of sellable items appear, "
+        f"and the most shown is on {summary['most_shown_share']:.1%} of pages."
     )
 
 

@@ -103,7 +103,7 @@ def learning_options(arguments: Namespace) -> dict[str, Any]:
 def _save(stylist: Stylist, folder: Any, done: str, arguments: Namespace) -> None:
     stylist.save(folder)
     stock = stylist.contents.stock
-    outfits = stock.outfits["outfit"].n_unique() + len(stylist.contents.edits.outfits)
+    outfits = stock.known_outfits["outfit"].n_unique()
     if arguments.json:
         print_json(
             {

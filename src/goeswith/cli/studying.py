@@ -31,9 +31,7 @@ def rules(arguments: Namespace) -> None:
         texts = (to_toml(e.rule, "support {}, lift {}".format(*_figures(e))) for e in found)
         with replacing(arguments.out) as draft:
             draft.write_text("\n".join(texts), encoding="utf-8")
-        say(
-            f"Wrote {arguments.out}. Use it with `goeswith retrain {arguments.store} --rules {arguments.out}`."
-        )
+        say(f"Wrote {arguments.out}. Give it to `goeswith retrain` as --rules.")
 
 
 def evaluate(arguments: Namespace) -> None:

@@ -14,13 +14,14 @@ if TYPE_CHECKING:
     from goeswith.evaluation.report import Report, Result
 
 STYLE = """
-body { font: 15px/1.5 system-ui, sans-serif; color: #1d1b19; max-width: 66rem; margin: 2rem auto; padding: 0 1rem }
+body { font: 15px/1.5 system-ui, sans-serif; color: #1d1b19; max-width: 66rem }
+body { margin: 2rem auto; padding: 0 1rem }
 h1, h2 { font-weight: 500 } h2 { margin-top: 2.5rem }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { text-align: left; padding: .3rem 1.2rem .3rem 0; border-bottom: 1px solid #e4e0da }
 .sheet td { padding: 2px; border: 0 } .sheet img { width: 96px; height: 96px; object-fit: contain }
 .chart { max-width: 100% } .leak { border-left: 3px solid #b3541e; padding-left: .8rem }
-"""  # noqa: E501
+"""
 
 
 def page(report: "Report") -> str:
@@ -35,11 +36,8 @@ def page(report: "Report") -> str:
     if trained := [result for result in report.results if result.history]:
         parts.append(f"<h2>Training</h2>{_curves(trained)}")
     if report.sheet:
-        rows = (
-            f"<tr><th>{escape(label)}</th>{''.join(f'<td>{_picture(p, label)}</td>' for p in pictures)}</tr>"
-            for label, pictures in report.sheet.items()
-        )
-        parts.append(f'<h2>Templates</h2><table class="sheet">{"".join(rows)}</table>')
+        rows = "".join(_pictures(label, jpegs) for label, jpegs in report.sheet.items())
+        parts.append(f'<h2>Templates</h2><table class="sheet">{rows}</table>')
     head = f'<meta charset="utf-8"><title>goeswith evaluation</title><style>{STYLE}</style>'
     return f'<!doctype html><html lang="en"><head>{head}</head><body>{"".join(parts)}</body></html>'
 
@@ -50,6 +48,11 @@ def _table(grid: Grid) -> str:
         for row, tag in zip(grid, ["th"] + ["td"] * len(grid), strict=False)
     )
     return f"<table><tr>{'</tr><tr>'.join(rows)}</tr></table>"
+
+
+def _pictures(label: str, jpegs: list[bytes | None]) -> str:
+    cells = "".join(f"<td>{_picture(jpeg, label)}</td>" for jpeg in jpegs)
+    return f"<tr><th>{escape(label)}</th>{cells}</tr>"
 
 
 def _picture(jpeg: bytes | None, label: str) -> str:

@@ -83,5 +83,4 @@ def _features(garment: Garment, tokens: NDArray[np.float32]) -> NDArray[np.float
     weights = shares.ravel() ** 2 + 1e-3
     pooled = np.stack([tokens[:, 0], weights / weights.sum() @ tokens[:, 1:]], axis=1)
     form = [np.log(np.divide(*garment.mask.shape)), lab[:, 0].mean(), lab[:, 0].std()]
-    parts = [[name], garment.backdrop, form, histogram, pooled.ravel()]
-    return np.concatenate(parts, dtype=np.float16)
+    return np.r_[name, garment.backdrop, form, histogram, pooled.ravel()].astype(np.float16)

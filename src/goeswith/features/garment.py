@@ -129,10 +129,8 @@ def _solid(outline: Pixels, distance: Pixels, stands_out: Pixels) -> Pixels:
     inside = distance[solid > 0]
     if np.partition(inside, len(inside) // 2)[len(inside) // 2] < 24**2:
         # A faint outline has gaps: take all that lies between its ends, across or down.
-        return (
-            cv2.morphologyEx(_between_ends(solid) | _between_ends(solid.T).T, cv2.MORPH_OPEN, BRUSH)
-            | solid
-        )
+        spanned: Pixels = _between_ends(solid) | _between_ends(solid.T).T
+        return np.maximum(solid, cv2.morphologyEx(spanned, cv2.MORPH_OPEN, BRUSH))
     # Closing took in some backdrop: a halo, and the gaps between legs and under arms.
     core = cv2.erode(solid, BRUSH)
     keep = (distance > 0.35 * inside.mean()) | ((core > 0) & stands_out)

@@ -59,11 +59,11 @@ def _entries(photos: Photos, jobs: list[Job], results: Results) -> dict[str, byt
             entries[result.digest] = result.thumbnail
             entries[photos.feature_key(result.digest, job.slot)] = result.features
             if job.url:
-                entries[_link_key(job.url)] = result.digest.encode()
+                entries[link_key(job.url)] = result.digest.encode()
     return entries
 
 
-def _link_key(url: str) -> str:
+def link_key(url: str) -> str:
     return f"link/{digest_of(url.encode())}"
 
 
@@ -90,12 +90,12 @@ class _Run:
     def _work(self, part: pl.DataFrame) -> dict[int, Job]:
         """Note the photos whose features are known, and give a job for each of the others."""
         urls = [] if self.refresh else [s for s in part["image"] if s and is_url(s)]
-        links = self.photos.get([_link_key(url) for url in urls])
+        links = self.photos.get([link_key(url) for url in urls])
         jobs = {}
         for row, source, slot, digest in part.iter_rows():
             try:
                 if digest or not source or is_url(source):
-                    known = digest or links.get(_link_key(source), b"").decode()
+                    known = digest or links.get(link_key(source), b"").decode()
                     jobs[row] = Job(slot, url=source if is_url(source or "") else "", digest=known)
                 else:
                     data = read_file(source)

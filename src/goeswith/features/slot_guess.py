@@ -45,7 +45,7 @@ def _key(digest: str) -> str:
 
 
 @cache
-def _classifier(device: str) -> Callable[[list[Image.Image]], list[str]]:
+def _classifier(device: str) -> Callable[[Sequence[Image.Image]], list[str]]:
     import numpy as np
     import torch
     from tokenizers import Tokenizer
@@ -66,8 +66,8 @@ def _classifier(device: str) -> Callable[[list[Image.Image]], list[str]]:
         texts = model.text_model(ids.to(device)).pooler_output.float()
     texts = torch.nn.functional.normalize(texts)
 
-    def classify(images: list[Image.Image]) -> list[str]:
-        pixels = np.stack([image.resize((224, 224), Image.Resampling.BICUBIC) for image in images])
+    def classify(images: Sequence[Image.Image]) -> list[str]:
+        pixels = np.array([image.resize((224, 224), Image.Resampling.BICUBIC) for image in images])
         batch = torch.from_numpy(pixels).permute(0, 3, 1, 2).to(device) / 127.5 - 1
         with torch.inference_mode(), fast_precision(device):
             seen = model.vision_model(batch).pooler_output.float()

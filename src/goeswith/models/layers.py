@@ -136,7 +136,7 @@ def pixel_loss(drawn: Tensor, real: Tensor) -> Tensor:
 
 
 def as_pictures(pixels: Tensor) -> Tensor:
-    """Bytes [n, side, side, channels] as pictures in [-1, 1], in the layout that convolutions like."""
+    """Bytes [n, side, side, channels] as pictures in [-1, 1], still channels-last in memory."""
     return pixels.permute(0, 3, 1, 2).float() / 127.5 - 1
 
 

@@ -69,6 +69,8 @@ def complete(
     left = np.inf if budget is None else budget - stock.prices[anchors.rows].sum() + CENT
     if np.isnan(left):
         raise GoeswithError("A budget needs prices, and one of these items has none: add it.")
+    if left < 0:
+        return []
     if budget is not None:
         eligible = eligible & (stock.prices <= left)
     slots = [slot for core in cores for slot in core] + wanted
@@ -143,7 +145,8 @@ class _Pool:
 
     @cached_property
     def repeat_cost(self) -> float:
-        return REPEAT_COST * float(self.pairs[: self.anchors, self.anchors :].std() + 1e-6)
+        with_anchors = self.pairs[: self.anchors, self.anchors :]
+        return REPEAT_COST * float(with_anchors.std() + 1e-6) if with_anchors.size else 0.0
 
     def merit(self, look: Rows) -> float:
         repeats = self.uses[look].sum() / max(1, len(look) - self.anchors)
@@ -191,5 +194,5 @@ class _Pool:
             beam = np.column_stack([beam[parent], options[option]])
             value, spent = totals[parent, option], cost[parent, option]
         seen = {tuple(look.tolist()) for look in taken}
-        looks = (look[look >= 0] for look in beam)
+        looks = (look[look >= 0] for look in beam if np.count_nonzero(look >= 0) > 1)
         return next((look for look in looks if tuple(look.tolist()) not in seen), None)

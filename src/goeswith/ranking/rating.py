@@ -66,7 +66,7 @@ def _possible_scores(stock: Stock, look: Pieces) -> NDArray[np.float64]:
     key = ("rating", wearer, *look.slots.tolist())
     if key not in stock.memo:
         rng = np.random.default_rng(0)
-        wearable = stock.visible & fit_one_wearer(stock.everything.wearers & wearer)
+        wearable = stock.visible & fit_one_wearer(stock.everything.wearers & np.uint8(wearer))
         samples = []
         for slot in look.slots:
             shelf = stock.shelves[slot]

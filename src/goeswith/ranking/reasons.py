@@ -15,14 +15,20 @@ from goeswith.slots import ALL_SLOTS
 
 MAX_PRECEDENTS = 20_000  # the latest known pairs of two slots that are searched
 WORDS = {  # for a term that helps, and one that does not
-    "item-item": ("Pieces like these are worn together", "Pieces like these are seldom worn together"),
+    "item-item": (
+        "Pieces like these are worn together",
+        "Pieces like these are seldom worn together",
+    ),
     "item-template": ("It is close to the ideal partner", "It is unlike the ideal partner"),
-    "likeness": ("Their colours, fabric and wording suit each other", "Their colours, fabric and wording do not help"),
+    "likeness": (
+        "Their colours, fabric and wording suit each other",
+        "Their colours, fabric and wording do not help",
+    ),
     "rules": ("Style rules favour the pair", "Style rules count against the pair"),
     "versatility": ("It goes with many things", "It goes with few things"),
     "popularity": ("It is in many known outfits", "It is in few known outfits"),
     "chance": ("It was drawn by lot", "It was drawn by lot"),
-}  # fmt: skip
+}
 
 
 @dataclass(frozen=True)
@@ -99,7 +105,7 @@ def _reasons(terms: dict[str, float], rules: list[tuple[Rule, float]]) -> list[R
 
 def _nearest_outfits(stock: Stock, query: Pieces, candidates: Pieces) -> list[Reason]:
     """For each candidate, the known pair most like it and the query's main piece; or none."""
-    main = query[np.argmin(query.slots)[None]]
+    main = query[np.argsort(query.slots)[:1]]
     known = _precedents(stock, int(main.slots[0]), int(candidates.slots[0]))
     if known is None:
         return []
@@ -131,7 +137,7 @@ def _precedents(stock: Stock, first: int, second: int) -> _Precedents | None:
     if (first, second) not in stock.memo:
         shown = stock.frame.select("slot", item="id").with_row_index("row").filter(stock.visible)
         a, b = (
-            stock.outfits.join(shown.filter(slot=ALL_SLOTS[slot]), on="item").select(
+            stock.known_outfits.join(shown.filter(slot=ALL_SLOTS[slot]), on="item").select(
                 "outfit", "row"
             )
             for slot in (first, second)

@@ -27,7 +27,7 @@ class Searches:
         self, slot: int, probe: Scores, eligible: NDArray[np.bool_], k: int
     ) -> Rows | None:
         """Eligible places on the shelf that hold the best k; None if scoring all is as quick."""
-        count = np.count_nonzero(eligible)
+        count = int(np.count_nonzero(eligible))
         wanted = (SHORT_LIST + 10 * k) * len(eligible) // max(1, count)
         if wanted > count // 2:
             return None
@@ -51,6 +51,7 @@ def build_index(
         return None
     import faiss
 
+    index: faiss.Index
     if earlier is None:
         width = _padded(sample[:1]).shape[1]
         index = faiss.IndexPQFastScan(width, width // NUMBERS_A_CODE, 4, faiss.METRIC_INNER_PRODUCT)

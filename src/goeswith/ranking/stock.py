@@ -1,5 +1,6 @@
 """The catalogue as ranking sees it: items in slot order, each with its vectors."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -8,6 +9,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from goeswith.catalog.schema import Outfit
 from goeswith.errors import UnknownItemError
 from goeswith.features.items import Items, Rows
 from goeswith.models.base import Arrays, Model, Scores, stack, take
@@ -38,8 +40,10 @@ class Pieces:
         return len(self.rows)
 
     def __getitem__(self, which: Rows | slice) -> "Pieces":
-        columns = self.slots, self.wearers, self.bans, self.rows
-        return Pieces(take(self.vectors, which), *(column[which] for column in columns))
+        vectors = take(self.vectors, which)
+        return Pieces(
+            vectors, self.slots[which], self.wearers[which], self.bans[which], self.rows[which]
+        )
 
     def __add__(self, other: "Pieces") -> "Pieces":
         columns = [
@@ -68,12 +72,17 @@ class Stock:
     items: Items
     vectors: Arrays
     outfits: pl.DataFrame  # `outfit` and `item`, an id, which the catalogue may have dropped
+    saved: tuple[Outfit, ...] = ()  # outfits saved by hand
     searches: Searches = field(default_factory=Searches)
     memo: dict[Any, Any] = field(default_factory=dict)
 
     @property
     def frame(self) -> pl.DataFrame:
         return self.items.frame
+
+    @cached_property
+    def known_outfits(self) -> pl.DataFrame:
+        return with_saved(self.outfits, self.saved)
 
     @cached_property
     def ids(self) -> list[str]:
@@ -166,6 +175,11 @@ def rows_of(outfits: pl.DataFrame, items: pl.DataFrame) -> list[Rows]:
     return [rows for rows in parts if len(rows) > 1]
 
 
-def outfit_table(outfits: list[tuple[str, ...]]) -> pl.DataFrame:
+def with_saved(outfits: pl.DataFrame, saved: Sequence[Outfit]) -> pl.DataFrame:
+    later = pl.col("outfit") + outfits.height  # past any number that is in use
+    return pl.concat([outfits, outfit_table(saved).with_columns(later)])
+
+
+def outfit_table(outfits: Sequence[Outfit]) -> pl.DataFrame:
     members = [(number, item) for number, outfit in enumerate(outfits) for item in outfit]
     return pl.DataFrame(members, {"outfit": pl.Int64, "item": pl.String}, orient="row")

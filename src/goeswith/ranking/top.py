@@ -87,7 +87,8 @@ def diversified(stock: Stock, pool: Ranked, k: int, diversity: float) -> Ranked:
     rows, scores = map(np.array, zip(*pool, strict=True))
     looks = stock.model.appearance(take(stock.vectors, rows))
     merit = (scores - scores.min()) / (np.ptp(scores) or 1)
-    likeness, picks = np.full(len(pool), -1.0), []
+    likeness = np.full(len(pool), -1.0)
+    picks: list[int] = []
     for _ in range(min(k, len(pool))):
         value = (1 - diversity) * merit - diversity * likeness
         value[picks] = -np.inf

@@ -78,9 +78,12 @@ def mine(pairs: pl.DataFrame, items: pl.DataFrame, count: int) -> list[Evidence]
         .with_row_index("row")
         .unpivot(index="row", variable_name="attribute")
         .drop_nulls()
-        .with_columns(pl.col("row").cast(pl.Int64), pl.col("value").str.strip_chars(SEPARATOR).str.split(SEPARATOR))
+        .with_columns(
+            pl.col("row").cast(pl.Int64),
+            pl.col("value").str.strip_chars(SEPARATOR).str.split(SEPARATOR),
+        )
         .explode("value")
-    )  # fmt: skip
+    )
     a, b = (
         values.rename({"row": s, "attribute": f"{s}_attribute", "value": f"{s}_value"})
         for s in "ab"

@@ -77,7 +77,7 @@ class _Parser:
             try:
                 rule = self._rule(entry, f"{file}, rule {number}", origin)
                 if rule.name in rules:
-                    raise _MistakeError("an earlier rule has the same name; rename one")  # noqa: TRY301
+                    raise _MistakeError("an earlier rule has the same name; rename one")
             except _MistakeError as mistake:
                 name = f" ({entry['name']})" if isinstance(entry, dict) and "name" in entry else ""
                 raise GoeswithError(f"Rule {number}{name} in {file}: {mistake}.") from None
@@ -89,7 +89,7 @@ class _Parser:
             raise _MistakeError("start it with [[rule]]")
         for key in entry:
             _choice(key, RULE_KEYS, "key")
-        weight = entry.get("weight", 1.0)
+        weight = entry.get("weight", Rule.weight)
         if not isinstance(weight, int | float) or not (
             math.isfinite(weight) and 0 <= weight <= MAX_WEIGHT
         ):
@@ -129,7 +129,7 @@ class _Parser:
             return plain
         if known := self.vocabulary.canonical(attribute, text):
             return known
-        cells = [] if attribute == "category" else self.items[attribute].drop_nulls().unique()
+        cells = set() if attribute == "category" else set(self.items[attribute].drop_nulls())
         own = {
             " ".join(tokens(cell)) for cell in cells if not self.vocabulary.find(attribute, cell)
         }

@@ -1,6 +1,6 @@
 """A style rule: for or against a pair of items."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 EFFECTS = ("for", "against", "never")
@@ -16,7 +16,7 @@ class Rule:
     first: Conditions
     second: Conditions
     same: tuple[str, ...] = ()  # attributes in which the two must also agree
-    weight: float = 1.0
+    weight: float = 2.0  # in the units of the score, whose spread is about 1
     origin: str = "yours"
 
     @property
@@ -33,4 +33,4 @@ class Rule:
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "Rule":
-        return cls(**fields | {"same": tuple(fields["same"])})
+        return replace(cls(**fields), same=tuple(fields["same"]))

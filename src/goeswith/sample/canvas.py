@@ -92,12 +92,12 @@ class Canvas:
     def _surface(self, cloth: Cloth, xs: Plane, ys: Plane) -> Plane:
         grain = self.rng.standard_normal((ys.size, xs.size), np.float32)
         relief = {
-            "knit": lambda: 3.5 * np.sin(xs * 1.1) + 1.5 * grain,
-            "denim": lambda: 3 * np.sin((xs + ys) * 1.6) + 5 * grain,
-            "linen": lambda: 2 * grain[:1] + 2 * grain[:, :1] + grain,
-            "wool": lambda: 3 * grain,
-            "silk": lambda: 9 * np.sin(xs / 17 + np.sin(ys / 50)) + 0 * grain,
-        }.get(cloth.weave, lambda: grain)()
+            "knit": 3.5 * np.sin(xs * 1.1) + 1.5 * grain,
+            "denim": 3 * np.sin((xs + ys) * 1.6) + 5 * grain,
+            "linen": 2 * grain[:1] + 2 * grain[:, :1] + grain,
+            "wool": 3 * grain,
+            "silk": 9 * np.sin(xs / 17 + np.sin(ys / 50)),
+        }.get(cloth.weave, grain)
         base, ink = _rgb(cloth.colour), _rgb(cloth.ink)
         inked = _print(cloth.pattern, xs - WIDTH / 2, ys)
         return base + inked[..., None] * (ink - base) + relief[..., None]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from goeswith.sample.canvas import Canvas, Cloth, whole
+from goeswith.sample.canvas import Canvas, Cloth, Path, whole
 
 C = 0  # marks a control point
 HORN, BRASS = "#4a3b30", "#c9a65c"
@@ -76,7 +76,7 @@ class Bodice:
         chest, long = self.chest, self.sleeve > 30
         x, y = chest + (15 if long else 14), top + self.sleeve
         inner = (x - 8.5, y + 2) if long else (x - 10, y + 6.5)
-        outline = [
+        outline: Path = [
             (chest - 1, top + 4.6),
             (chest + (9 if long else 6), top + 7, C),
             (x, y),
@@ -92,7 +92,7 @@ class Bodice:
         if self.neck == "collar":
             canvas.pair([(0, top + 7), (7.5, top - 2), (11, top + 2), (7, top + 12.5)], plain, 1.04)
         elif self.neck == "lapel":
-            outline = [
+            outline: Path = [
                 (0, top + 29),
                 (7, top - 1.5),
                 (12.5, top + 7),
@@ -119,8 +119,8 @@ class Legs:
         top = 66 - length / 2
         end, inner = top + length, max(2.0, 13 - opening / 2)
         outline = [
-            (0, top + 1), (17, top), (21.5, top + 12, C), (21.5, top + 24), (inner + opening, end - 1),
-            (inner, end), (2, top + 36, C), (0, top + 28),
+            (0, top + 1), (17, top), (21.5, top + 12, C), (21.5, top + 24),
+            (inner + opening, end - 1), (inner, end), (2, top + 36, C), (0, top + 28),
         ]  # fmt: skip
         canvas.piece(whole(outline), cloth)
         _waistband(canvas, cloth, top, 17.3)

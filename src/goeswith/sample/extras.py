@@ -1,7 +1,5 @@
 """The outlines of shoes, bags and accessories."""
 
-import numpy as np
-
 from goeswith.sample.canvas import Canvas, Cloth, whole
 from goeswith.sample.clothes import BRASS, C
 
@@ -158,7 +156,7 @@ def clutch(canvas: Canvas, cloth: Cloth) -> None:
 
 def scarf(canvas: Canvas, cloth: Cloth) -> None:
     for left, end, tone in ((-2, 108, 0.88), (-21, 96, 1.0)):
-        for x in np.arange(left + 1, left + 24, 2):
+        for x in range(left + 1, left + 24, 2):
             canvas.line([(x, end - 1), (x + 0.3, end + 6)], cloth.colour, 0.6, 1)
         canvas.piece(
             [(left + 4, 22), (left + 13, 19, C), (left + 22, 22), (left + 24, end), (left, end)],

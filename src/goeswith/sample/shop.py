@@ -44,10 +44,18 @@ CUTS = {
     "pencil skirt": Cut("bottom", "wool", 69, Skirt(72, 18).draw),
     "sundress": Cut("dress", "cotton", 89, Bodice(100, 16, 13, 33, neck="scoop", belted=True).draw),
     "slip dress": Cut("dress", "silk", 129, Bodice(108, 16, 14, 20, neck="v").draw),
-    "shirt dress": Cut("dress", "linen", 109, Bodice(100, 18, 15, 28, 22, "collar", True, belted=True).draw),
-    "blazer": Cut("outerwear", "wool", 149, Bodice(72, 22, 20, 23, 63, "lapel", True, pockets=True).draw),
-    "trench coat": Cut("outerwear", "cotton", 189, Bodice(104, 22, 19, 27, 64, "lapel", True, belted=True).draw),
-    "jacket": Cut("outerwear", "denim", 99, Bodice(54, 23, 22, 21, 58, "collar", True, pockets=True).draw),
+    "shirt dress": Cut(
+        "dress", "linen", 109, Bodice(100, 18, 15, 28, 22, "collar", True, belted=True).draw
+    ),
+    "blazer": Cut(
+        "outerwear", "wool", 149, Bodice(72, 22, 20, 23, 63, "lapel", True, pockets=True).draw
+    ),
+    "trench coat": Cut(
+        "outerwear", "cotton", 189, Bodice(104, 22, 19, 27, 64, "lapel", True, belted=True).draw
+    ),
+    "jacket": Cut(
+        "outerwear", "denim", 99, Bodice(54, 23, 22, 21, 58, "collar", True, pockets=True).draw
+    ),
     "sneakers": Cut("shoes", "cotton", 79, extras.sneakers),
     "sandals": Cut("shoes", "leather", 59, extras.sandals),
     "loafers": Cut("shoes", "leather", 109, extras.loafers),
@@ -59,7 +67,7 @@ CUTS = {
     "scarf": Cut("accessory", "wool", 39, extras.scarf),
     "hat": Cut("accessory", "linen", 35, extras.hat),
     "necklace": Cut("accessory", "", 45, extras.necklace),
-}  # fmt: skip
+}
 COLOURS = {
     "white": "#fbfaf7", "sky blue": "#a9c6e0", "red": "#c2372f", "navy": "#25345a",
     "indigo": "#46658f", "cream": "#eee0c3", "mustard": "#d3a03a", "rust": "#b25a32",

@@ -18,9 +18,9 @@ from goeswith.models.plus.style_training import StyleCourse
 from goeswith.rules.matching import fires, sides
 from goeswith.rules.rule import Rule
 
-JUDGED_TRIALS = 3000
+NOISE = 0.004  # in the validation AUC
 # How far from its default each kind of weight is expected to lie.
-SHARED_SPREAD, PAIR_SPREAD, PULL_SPREAD, CUE_SPREAD = 0.05, 0.03, 0.3, 0.3
+SHARED_SPREAD, PAIR_SPREAD, PULL_SPREAD, CUE_SPREAD = 0.12, 0.03, 0.9, 0.3
 OWN_RULE_FLOOR = 0.5  # outfits can weaken a user's rule, but never silence it
 
 
@@ -38,7 +38,7 @@ def train_members(
 
     def judge(weights: Arrays) -> float:
         assert trials  # noqa: S101
-        rows = np.column_stack([trials.queries, trials.candidates])[:JUDGED_TRIALS]
+        rows = np.column_stack([trials.queries, trials.candidates])
         distinct, place = np.unique(rows, return_inverse=True)
         vectors = style.styles(weights, look[distinct], slots[distinct], known[distinct])[place]
         gates = weights["style.gates"][0, slots[rows[:, 0]], slots[rows[:, 1]]]
@@ -58,8 +58,9 @@ def train_members(
         )
         members.append(course.network.arrays())
         if first and trials:
-            best = max(histories[0], key=lambda epoch: epoch["validation"])["epoch"]
-            settings = replace(settings, epochs=min(settings.epochs, round(1.5 * best)))
+            figures = np.array([epoch["validation"] for epoch in histories[0]])
+            useful = 1 + int(np.flatnonzero(figures >= figures.max() - NOISE)[-1])
+            settings = replace(settings, epochs=min(settings.epochs, round(1.3 * useful)))
     return members, histories[0]
 
 
@@ -92,7 +93,7 @@ def weigh(
     def fitted() -> tuple[Tensor, Tensor, Tensor]:
         shared, by_pair, pulls, cues = free
         offsets = SHARED_SPREAD * shared + PAIR_SPREAD * (by_pair + by_pair.transpose(0, 1))
-        trust = floors + (1 - floors) * (3 * PULL_SPREAD * pulls).exp()
+        trust = floors + (1 - floors) * (PULL_SPREAD * pulls).exp()
         return torch.from_numpy(mix) + offsets, given * trust, CUE_SPREAD * cues
 
     def loss() -> Tensor:

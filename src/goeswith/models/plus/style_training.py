@@ -19,7 +19,7 @@ from goeswith.slots import ALL_SLOTS, SLOTS
 TEMPERATURE = 0.12
 NOISE, DROPOUT, WEIGHT_DECAY = 0.3, 0.3, 0.05
 MEMORY_GAIN, GATE_GAIN = 3.0, 3.0  # let these few weights learn faster than the layers
-MIN_STEPS = 12  # an epoch
+STEPS = (12, 400)  # an epoch, at least and at most
 GARMENT_WEIGHT = 2.5  # of a pair's garments over its shoes, bags and accessories
 SLOT_WEIGHTS = [GARMENT_WEIGHT if slot in SLOTS[:4] else 1.0 for slot in ALL_SLOTS]
 DRAWS = 2048
@@ -67,7 +67,7 @@ class StyleCourse(Course):
             self.network.parameters(), weight_decay=WEIGHT_DECAY, fused=True
         )
         self.optimizers = {"ranking": optimizer}
-        self.steps_per_epoch = max(MIN_STEPS, len(outfits) // settings.batch_size)
+        self.steps_per_epoch = int(np.clip(len(outfits) // settings.batch_size, *STEPS))
         # Outfits of rarely seen items are drawn more often, or a few basics would fill the batches.
         counts = np.bincount(np.concatenate(outfits))
         chances = np.array([(1 / counts[outfit]).mean() for outfit in outfits])

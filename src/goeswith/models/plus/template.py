@@ -23,7 +23,7 @@ CHUNK = 50_000
 
 
 def choose_landmarks(look: Scores, slots: NDArray[np.int8], rng: np.random.Generator) -> Arrays:
-    weights = {}
+    weights: Arrays = {}
     for slot in np.unique(slots):
         marks = look[rng.permutation(np.flatnonzero(slots == slot))[:LANDMARKS]].astype(np.float16)
         kernel = _kernel(marks.astype(np.float32), marks)

@@ -105,7 +105,7 @@ class AkdNetwork(DbprNetwork):
 
 class AkdDbpr(ContentModel):
     Settings = AkdSettings
-    Network = AkdNetwork
+    network_class = AkdNetwork
 
     @classmethod
     def reads(cls, settings: AkdSettings) -> tuple[set[str], set[str]]:  # type: ignore[override]

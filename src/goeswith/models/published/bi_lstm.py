@@ -55,7 +55,7 @@ class BiLstmNetwork(Network):
 
 class BiLstm(NeuralModel):
     Settings = BiLstmSettings
-    Network = BiLstmNetwork
+    network_class = BiLstmNetwork
 
     @classmethod
     def reads(cls, settings: BiLstmSettings) -> tuple[set[str], set[str]]:

@@ -55,4 +55,4 @@ class BprDaeNetwork(ContentNetwork):
 
 class BprDae(ContentModel):
     Settings = BprDaeSettings
-    Network = BprDaeNetwork
+    network_class = BprDaeNetwork

@@ -53,4 +53,4 @@ class CycleGanNetwork(MgcmNetwork):
 
 class CycleGan(Mgcm):
     Settings = CycleGanSettings
-    Network = CycleGanNetwork
+    network_class = CycleGanNetwork

@@ -60,4 +60,4 @@ class DbprNetwork(ContentNetwork):
 
 class Dbpr(ContentModel):
     Settings = DbprSettings
-    Network = DbprNetwork
+    network_class = DbprNetwork

@@ -79,7 +79,7 @@ class FarmNetwork(Network):
 
 class Farm(NeuralModel):
     Settings = FarmSettings
-    Network = FarmNetwork
+    network_class = FarmNetwork
 
     @classmethod
     def reads(cls, settings: FarmSettings) -> tuple[set[str], set[str]]:

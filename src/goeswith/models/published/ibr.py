@@ -55,7 +55,7 @@ class IbrNetwork(Network):
 
 class Ibr(NeuralModel):
     Settings = IbrSettings
-    Network = IbrNetwork
+    network_class = IbrNetwork
 
     @classmethod
     def reads(cls, settings: IbrSettings) -> tuple[set[str], set[str]]:

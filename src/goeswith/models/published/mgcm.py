@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import ClassVar
 
 import torch
 from torch import Tensor, nn
@@ -134,8 +135,8 @@ class MgcmNetwork(Network):
 
 
 class Mgcm(NeuralModel):
-    Settings: type = MgcmSettings
-    Network: type[MgcmNetwork] = MgcmNetwork
+    Settings: ClassVar[type] = MgcmSettings
+    network_class: ClassVar[type[Network]] = MgcmNetwork
 
     @classmethod
     def reads(cls, settings: MgcmSettings) -> tuple[set[str], set[str]]:

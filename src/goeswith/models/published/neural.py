@@ -29,7 +29,7 @@ VALIDATION_RIVALS = 500
 
 
 class NeuralModel(PairModel):
-    Network: ClassVar[type[Network]]
+    network_class: ClassVar[type[Network]]
 
     @classmethod
     @abstractmethod
@@ -97,10 +97,11 @@ class NeuralModel(PairModel):
     def build(self) -> Network:
         features = len(self.state.weights.get("centre", ()))
         sizes = Sizes(len(self.state.notes["words"]), features, len(self.scored_rules()))
-        return self.Network(self.settings, sizes)
+        return self.network_class(self.settings, sizes)
 
     def inputs(self, items: Items) -> Arrays:
-        inputs, used = {}, self.state.notes["inputs"]
+        inputs: Arrays = {}
+        used = self.state.notes["inputs"]
         if "words" in used:
             inputs["words"] = text_cnn.numbered(items.words(), self.state.notes["words"])
         if "pixels" in used:

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from goeswith.errors import GoeswithError
 from goeswith.features.hub import locate
 
-TOKEN_TABLE = "sentence-transformers/all-MiniLM-L6-v2"
+WORD_PIECES = "sentence-transformers/all-MiniLM-L6-v2"
 WIDTHS = (2, 3, 4, 5)
 MAX_WORDS = 24
 MAX_VOCABULARY = 30_000
@@ -66,7 +66,7 @@ def _token_table(vocabulary: list[str]) -> dict[str, NDArray[np.float32]]:
     from safetensors import safe_open
     from tokenizers import Tokenizer
 
-    folder = locate(TOKEN_TABLE)
+    folder = locate(WORD_PIECES)
     with safe_open(folder / "model.safetensors", "np") as file:
         table = file.get_tensor("embeddings.word_embeddings.weight")
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))

@@ -1,0 +1,88 @@
+"""Large catalogues derived from a real one, so that their items cluster as real ones do."""
+
+import hashlib
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from goeswith import Stylist, building, store
+from goeswith.features.bank import chunks
+from goeswith.features.ingest import link_key
+from goeswith.features.items import Items
+from goeswith.features.photos import cache_bank
+from goeswith.models.base import take
+from goeswith.ranking.stock import rows_of
+
+COLUMNS = ["title", "category", "slot", "color", "material"]
+OWN_SHARE = (0.6, 0.95)  # of a derived item, the rest being another real one of its slot
+
+
+def parents(real: Stylist, size: int, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
+    """For each derived item, in slot order: a real item, another of its slot, and their shares."""
+    stock = real.contents.stock
+    first = np.sort(np.resize(rng.permutation(len(stock.items)), size))
+    starts, stops = np.array([(s.start, s.stop) for s in stock.shelves])[stock.items.slots[first]].T
+    return first, rng.integers(starts, stops), rng.uniform(*OWN_SHARE, (size, 1)).astype(np.float32)
+
+
+def write_catalogue(real: Stylist, size: int, folder: Path) -> None:
+    """`items.csv` and as many outfits. The photos are links that the cache is told it has
+    fetched, with blended features, so that no time goes on encoding them."""
+    stock, rng = real.contents.stock, np.random.default_rng(0)
+    first, second, share = parents(real, size, rng)
+    features, thumbnail = stock.items.features(), real.thumbnail(stock.ids[0])
+    items = stock.frame.select(COLUMNS)[first].with_columns(
+        id=pl.format("d{}", pl.int_range(size)),
+        image=pl.format(f"http://127.0.0.1:9/{size}/{{}}.jpg", pl.int_range(size)),
+        price=pl.Series(rng.integers(10, 200, size)),
+    )
+    for rows in chunks(range(size)):
+        entries = {}
+        for row, (url, slot) in zip(
+            rows, items[list(rows)].select("image", "slot").rows(), strict=True
+        ):
+            digest = hashlib.md5(url.encode()).hexdigest()
+            blend = share[row] * features[first[row]] + (1 - share[row]) * features[second[row]]
+            key = stock.items.photos.feature_key(digest, slot)
+            entries |= {
+                link_key(url): digest.encode(),
+                digest: thumbnail,
+                key: blend.astype(np.float16).tobytes(),
+            }
+        cache_bank().put(entries)
+    folder.mkdir(parents=True, exist_ok=True)
+    items.write_csv(folder / "items.csv")
+    outfits = rows_of(stock.outfits, stock.frame)
+    members = [
+        (number, f"d{min(size - 1, rng.integers(start, max(stop, start + 1)))}")
+        for number, choice in enumerate(rng.integers(len(outfits), size=size))
+        for start, stop in np.searchsorted(first, [outfits[choice], outfits[choice] + 1]).T
+    ]
+    pl.DataFrame(members, ["outfit", "item"], orient="row").write_csv(folder / "outfits.csv")
+
+
+def write_store(real: Stylist, size: int, folder: Path) -> None:
+    """A store whose ranking vectors are blended directly, for sizes whose photos would not fit."""
+    stock, rng = real.contents.stock, np.random.default_rng(0)
+    first, second, share = parents(real, size, rng)
+
+    class Blender(type(stock.model)):
+        def embed(self, items: Items) -> dict:
+            rows = items.frame["id"].cast(pl.Int64).to_numpy()
+            own, other = take(stock.vectors, first[rows]), take(stock.vectors, second[rows])
+            blended = ("look", "profile", "style", "versatility")
+            return own | {n: share[rows] * own[n] + (1 - share[rows]) * other[n] for n in blended}
+
+    number = pl.int_range(size).cast(pl.String)
+    frame = stock.frame[first].with_columns(
+        id=number,
+        group=number,
+        price=pl.Series(rng.integers(10, 200, size), dtype=pl.Float64),
+        _photo=pl.lit(None, pl.String),
+    )
+    model = Blender(stock.model.name, stock.model.settings, stock.model.state, stock.model.rules)
+    large = building.stocked(model, Items(frame, stock.items.photos), stock.outfits.clear())
+    with store.locked(folder):
+        store.write(folder, replace(real.contents, stock=large))
