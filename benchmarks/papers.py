@@ -65,11 +65,10 @@ def table(records: Records, published: dict, models: list[str]) -> str:
             f"`{model}`",
             " / ".join(f"{value:.3f}" for value in published.get(model, ())),
             *(cell(name, model, metric) for name, metric in COLUMNS),
-            f"{records.get('Mango', model).get('seconds') or 0:.0f}",
         ]
         for model in models
     ]
-    header = ["model", "published", *(f"{name} {metric}" for name, metric in COLUMNS), "Mango s"]
+    header = ["model", "published", *(f"{name} {metric}" for name, metric in COLUMNS)]
     return markdown(header, rows)
 
 

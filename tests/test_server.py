@@ -204,11 +204,15 @@ def test_a_replaced_store_fails_no_request_and_loses_no_write(serve, store, cata
     assert server.get("match", item=top).status_code == 200
 
 
-def test_schemathesis_finds_no_server_error(serve, store, catalog, tmp_path):
+def test_schemathesis_finds_no_server_error(serve, store, tmp_path):
+    stylist = Stylist.load(store)
+    for item, title in {"0": "Shirt", "00": "Jeans", "1": "Boots"}.items():  # ids that it tries
+        stylist.add(item, title=title)
     server = serve(store)
     command = [
         Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json",
         "--checks", "not_a_server_error", "--max-examples", "25", "--seed", "1",
+        "--request-timeout", "120",
         "--header", f"Authorization: Bearer {server.token}",
     ]  # fmt: skip
     result = subprocess.run(

@@ -1,6 +1,5 @@
 """The public face."""
 
-import threading
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,12 +12,13 @@ from goeswith import building, listing, store
 from goeswith.catalog.outfits import OutfitSource
 from goeswith.catalog.reading import read_catalog
 from goeswith.catalog.tables import TableSource
-from goeswith.edits import Edits, add_edits, checked, read_edits
+from goeswith.edits import Edits, checked, read_edits
 from goeswith.errors import GoeswithError
 from goeswith.features.bank import Bank
 from goeswith.features.encoder import DEFAULT_ENCODER, Encoder, Machines
 from goeswith.features.items import Items
 from goeswith.features.photos import Photos
+from goeswith.keeper import Keeper
 from goeswith.models.base import History, Scores
 from goeswith.models.registry import DEFAULT_MODEL, make_settings
 from goeswith.newcomers import Photo, newcomer, with_photo
@@ -38,17 +38,10 @@ if TYPE_CHECKING:
 
 Ids = str | Iterable[str]
 MAX_LOOKS = 100
-SCORE_BLOCK = 8_000_000  # pairs
 
 
-class Stylist:
+class Stylist(Keeper):
     """Knows a catalogue, and what goes with what in it. Make one with `train` or `load`."""
-
-    def __init__(self, contents: Contents, folder: Path | None = None) -> None:
-        self.contents = contents  # replaced whole and never changed, so readers need no lock
-        self.folder = folder
-        self._version: tuple[Any, ...] = ()
-        self._writing = threading.RLock()
 
     @classmethod
     def train(
@@ -107,38 +100,6 @@ class Stylist:
             edits.outfits,
         )
         return cls(Contents(stock, recipe, edits, building.source_of(prepared.catalog)))
-
-    @classmethod
-    def load(cls, folder: str | Path) -> Self:
-        path = Path(folder).expanduser().absolute()
-        version = store.version(path)
-        stylist = cls(building.edited(store.read(path), read_edits(path)), path)
-        stylist._version = version
-        return stylist
-
-    def save(self, folder: str | Path) -> None:
-        """Write the store, all or nothing. Edits that the folder already holds are kept."""
-        path = Path(folder).expanduser().absolute()
-        with self._writing, store.locked(path):
-            contents = self.contents
-            if path != self.folder:
-                photos = contents.stock.items.photos
-                photos.copy_into(Bank(path / store.PHOTOS), contents.edits.photos())
-                add_edits(path, contents.edits | read_edits(path))
-                photos.held.update(Bank(path / store.PHOTOS).get(read_edits(path).photos()))
-            contents = building.edited(contents, read_edits(path))
-            store.write(path, contents)
-            self.contents, self.folder = store.settled(path, contents), path
-            self._version = store.version(path)
-
-    def reload(self) -> bool:
-        """Catch up with what others have written to the store, and say whether there was any."""
-        with self._writing:
-            if self.folder is None or store.version(self.folder) == self._version:
-                return False
-            fresh = self.load(self.folder)
-            self.contents, self._version = fresh.contents, fresh._version
-            return True
 
     def update(
         self,
@@ -199,22 +160,7 @@ class Stylist:
         asked = [as_ids(query) for query in ([queries] if isinstance(queries, str) else queries)]
         if not all(asked):
             raise GoeswithError("One of the queries is empty: give it an id.")
-        offered = stock.everything[stock.rows(as_ids(candidates))]
-        scores = np.empty((len(asked), len(offered)), np.float32)
-        step = max(1, SCORE_BLOCK // max(1, len(offered) * max(map(len, asked), default=1)))
-        for start in range(0, len(asked), step):
-            block = asked[start : start + step]
-            rows, place = np.unique(
-                stock.rows([i for ids in block for i in ids]), return_inverse=True
-            )
-            each, sizes = (
-                stock.scores(stock.everything[rows], offered)[place],
-                np.array([len(ids) for ids in block]),
-            )
-            scores[start : start + step] = (
-                np.add.reduceat(each, sizes.cumsum() - sizes) / sizes[:, None]
-            )
-        return scores
+        return stock.outfit_scores(list(map(stock.rows, asked)), stock.rows(as_ids(candidates)))
 
     def sketch(
         self,
@@ -344,20 +290,6 @@ class Stylist:
     def _known_pairs(self) -> pl.DataFrame:
         stock = self.contents.stock
         return evidence.cross_pairs(rows_of(stock.known_outfits, stock.frame), stock.frame)
-
-    def _edit(self, change: Edits) -> None:
-        with self._writing:
-            contents = building.edited(self.contents, self.contents.edits | change)
-            if self.folder:
-                with store.locked(self.folder):
-                    current = store.version(self.folder) == self._version
-                    touched = contents.stock.frame.filter(pl.col("id").is_in(list(change.items)))
-                    photos = contents.stock.items.photos
-                    photos.copy_into(Bank(self.folder / store.PHOTOS), photos.keys(touched))
-                    add_edits(self.folder, change)
-                    self._version = store.version(self.folder) if current else ()
-                    photos.held.clear()
-            self.contents = contents
 
 
 def _query(

@@ -14,10 +14,10 @@ from goeswith.evaluation.metrics import Figure
 from goeswith.features.items import Items, Rows
 from goeswith.models.base import Scores
 from goeswith.models.published.pairs import pairs_in
-from goeswith.ranking.stock import outfit_table, rows_of
+from goeswith.ranking.stock import BLOCK_PAIRS, outfit_table, rows_of
 
 Scorer = Callable[[Rows, Rows], Scores]  # the rows of queries and of candidates
-MAX_QUESTIONS, BLOCK_PAIRS = 20_000, 4_000_000
+MAX_QUESTIONS = 20_000
 AUC_NEGATIVES, MRR_NEGATIVES, BLANK_RIVALS = 3, 9, 3
 
 

@@ -19,6 +19,10 @@ def cache_bank() -> Bank:
     return Bank(cache_folder() / "photos.sqlite")
 
 
+def slot_key(digest: str) -> str:
+    return f"{digest}/slot"
+
+
 def stamp(source: str) -> str:
     """What changes when the photo at this source does, as far as can be told without reading."""
     try:
@@ -59,7 +63,9 @@ class Photos:
 
     def keys(self, items: pl.DataFrame) -> list[str]:
         """Everything that is kept for these items."""
-        return pl.concat([items["_photo"], self.feature_keys(items)]).drop_nulls().to_list()
+        guessed = items.filter(_slot_from="photo")["_photo"].drop_nulls()
+        kept = pl.concat([items["_photo"], self.feature_keys(items)]).drop_nulls().to_list()
+        return kept + [slot_key(digest) for digest in guessed]
 
     def get(self, keys: Sequence[str]) -> dict[str, bytes]:
         found = {key: self.held[key] for key in keys if key in self.held}

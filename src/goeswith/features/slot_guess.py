@@ -4,12 +4,13 @@ import io
 from collections.abc import Callable, Sequence
 from functools import cache
 
+import numpy as np
 from PIL import Image
 
-from goeswith.devices import pick_device
+from goeswith.devices import fast_precision, pick_device
 from goeswith.features.bank import chunks
 from goeswith.features.hub import locate
-from goeswith.features.photos import Photos, cache_bank
+from goeswith.features.photos import Photos, cache_bank, slot_key
 from goeswith.progress import track
 
 MODEL = "google/siglip-base-patch16-224"
@@ -29,29 +30,24 @@ SUBJECTS = {
 
 
 def guess_slots(digests: Sequence[str], photos: Photos, device: str | None) -> list[str]:
-    found = photos.get([_key(digest) for digest in digests])
-    unknown = [digest for digest in dict.fromkeys(digests) if _key(digest) not in found]
+    found = photos.get([slot_key(digest) for digest in digests])
+    unknown = [digest for digest in dict.fromkeys(digests) if slot_key(digest) not in found]
     for batch in track(chunks(unknown, BATCH), "Telling slots", -(-len(unknown) // BATCH)):
         images = [Image.open(io.BytesIO(jpeg or b"")) for jpeg in photos.thumbnails(batch)]
         slots = _classifier(pick_device(device))(images)
-        entries = {_key(digest): slot.encode() for digest, slot in zip(batch, slots, strict=True)}
+        entries = {
+            slot_key(digest): slot.encode() for digest, slot in zip(batch, slots, strict=True)
+        }
         cache_bank().put(entries)
         found |= entries
-    return [found[_key(digest)].decode() for digest in digests]
-
-
-def _key(digest: str) -> str:
-    return f"{digest}/slot"
+    return [found[slot_key(digest)].decode() for digest in digests]
 
 
 @cache
 def _classifier(device: str) -> Callable[[Sequence[Image.Image]], list[str]]:
-    import numpy as np
     import torch
     from tokenizers import Tokenizer
     from transformers import SiglipModel, logging
-
-    from goeswith.devices import fast_precision
 
     logging.set_verbosity_error()
     logging.disable_progress_bar()

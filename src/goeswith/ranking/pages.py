@@ -11,10 +11,9 @@ from goeswith.features.items import Rows
 from goeswith.models.base import Scores
 from goeswith.progress import track
 from goeswith.ranking import top
-from goeswith.ranking.stock import Stock
+from goeswith.ranking.stock import BLOCK_PAIRS, Stock
 from goeswith.slots import ALL_SLOTS, open_slots
 
-BLOCK_PAIRS = 4_000_000
 SHORT_LIST = 48
 
 

@@ -18,6 +18,7 @@ from goeswith.rules.matching import Sides, fires, sides
 from goeswith.rules.rule import Rule
 from goeswith.slots import ALL_SLOTS, OTHER
 
+BLOCK_PAIRS = 4_000_000  # scored at a time
 WOMEN, MEN, ADULT, CHILD = 1, 2, 4, 8
 
 
@@ -148,6 +149,20 @@ class Stock:
             both = not isinstance(rows, slice) and not isinstance(columns, slice)
             place = np.ix_(rows, columns) if both else (rows, columns)  # type: ignore[arg-type]
             scores[place] = self.model.score(asked[a], a, offered[b], b)
+        return scores
+
+    def outfit_scores(self, outfits: Sequence[Rows], candidates: Rows) -> Scores:
+        """[outfits, candidates]: the mean of each outfit's items' scores."""
+        offered = self.everything[candidates]
+        scores = np.empty((len(outfits), len(offered)), np.float32)
+        step = max(1, BLOCK_PAIRS // max(1, len(offered) * max(map(len, outfits), default=1)))
+        for start in range(0, len(outfits), step):
+            block = outfits[start : start + step]
+            rows, place = np.unique(np.concatenate(block), return_inverse=True)
+            each = self.scores(self.everything[rows], offered)[place]
+            sizes = np.array([len(outfit) for outfit in block])
+            sums = np.add.reduceat(each, sizes.cumsum() - sizes)
+            scores[start : start + step] = sums / sizes[:, None]
         return scores
 
     @cached_property

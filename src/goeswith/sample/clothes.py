@@ -89,10 +89,11 @@ class Bodice:
 
     def _collar(self, canvas: Canvas, cloth: Cloth, top: float) -> None:
         plain = Cloth(cloth.colour, weave=cloth.weave)
+        outline: Path
         if self.neck == "collar":
             canvas.pair([(0, top + 7), (7.5, top - 2), (11, top + 2), (7, top + 12.5)], plain, 1.04)
         elif self.neck == "lapel":
-            outline: Path = [
+            outline = [
                 (0, top + 29),
                 (7, top - 1.5),
                 (12.5, top + 7),

@@ -62,12 +62,14 @@ def fit(settings: PlusSettings, lesson: Lesson) -> State:
         members, history = learning.train_members(
             replace(lesson, outfits=worn), taught, look, known, settings, trials
         )
-        weights |= _ensemble(members) | _versatility(look, slots, counts, remembered)
+        weights |= style.folded(members, look, slots, known) | _versatility(
+            look, slots, counts, remembered
+        )
         vectors["style"] = style.styles(weights, look, slots, known)
     mix, scales = default_mix(weights, vectors, slots, space.blocks, pairs, settings, rng)
     if trials:
         # The weights are fitted on what a model that never saw the held-out outfits makes of them.
-        unseen = _ensemble(members[:1])
+        unseen = style.folded(members[:1], look, slots, known)
         unseen["generators"] = template.generators(
             look, vectors["profile"], slots, pairs_of(taught, slots)
         )
@@ -115,13 +117,6 @@ def _hold_out(
     for outfit, core in zip(outfits, cores, strict=True):
         parts[core in hidden].append(outfit)
     return parts if parts[0] else (outfits, [])
-
-
-def _ensemble(members: list[Arrays]) -> Arrays:
-    joined = stack(members)
-    return joined | {
-        "style.gates": np.concatenate(list(joined["style.gates"]), axis=2) / len(members)
-    }
 
 
 def _versatility(look: Scores, slots: NDArray[np.int8], counts: Rows, remembered: Rows) -> Arrays:

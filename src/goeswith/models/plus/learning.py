@@ -40,7 +40,9 @@ def train_members(
         assert trials  # noqa: S101
         rows = np.column_stack([trials.queries, trials.candidates])
         distinct, place = np.unique(rows, return_inverse=True)
-        vectors = style.styles(weights, look[distinct], slots[distinct], known[distinct])[place]
+        vectors = style.side_by_side(weights, look[distinct], slots[distinct], known[distinct])[
+            place
+        ]
         gates = weights["style.gates"][0, slots[rows[:, 0]], slots[rows[:, 1]]]
         return trials.auc(np.einsum("qd,qcd->qc", vectors[:, 0] * gates, vectors[:, 1:]))
 

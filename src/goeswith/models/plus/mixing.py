@@ -77,7 +77,7 @@ def signals_of(
             TEMPLATE: ("profile", vectors["profile"][asked] @ weights["generators"][own, slot])
         }
         if "style" in vectors:
-            probes[STYLE] = "style", vectors["style"][asked] * weights["style.gates"][own, slot]
+            probes[STYLE] = "style", vectors["style"][asked] @ weights["style.maps"][own, slot]
         for signal, (name, probe) in probes.items():
             signals[rows, :, signal] = np.einsum("qd,qcd->qc", probe, vectors[name][offered])
         looks = vectors["look"][asked, None] * vectors["look"][offered]

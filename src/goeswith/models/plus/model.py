@@ -120,7 +120,7 @@ class MgcmPlus(Model):
         ideal = queries["profile"] @ weights["generators"][own, slot]
         probes = {"look": look, "profile": mix[TEMPLATE] * ideal}
         if "style" in queries:
-            probes["style"] = mix[STYLE] * weights["style.gates"][own, slot] * queries["style"]
+            probes["style"] = mix[STYLE] * (queries["style"] @ weights["style.maps"][own, slot])
         return probes
 
     def _versatility(self, look: Scores, slots: Any, known: Rows) -> Scores:

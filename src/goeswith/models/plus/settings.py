@@ -9,7 +9,7 @@ class PlusSettings:
     epochs: int = 12
     batch_size: int = 128  # outfits
     learning_rate: float = 3e-3
-    members: int = 2  # networks in the item-item ensemble
+    members: int = 3  # networks in the item-item ensemble
     sketch_epochs: int = 40
     # Switches for ablations.
     photos: bool = True

@@ -4,10 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from goeswith.features.items import Rows
-from goeswith.models.base import Arrays, Scores, unit
+from goeswith.models.base import Arrays, Scores, stack, unit
 from goeswith.slots import ALL_SLOTS
 
-SIZE, HIDDEN = 64, 512  # of each member of the ensemble
+SIZE, HIDDEN = 128, 512
+SAMPLE = CHUNK = 10_000
 LOOK_GAIN, SLOT_GAIN = 8.0, 2.0  # bring the inputs to about unit variance
 
 
@@ -17,12 +18,25 @@ def inputs_of(look: Scores, slots: NDArray[np.int8]) -> Scores:
     )
 
 
-def styles(weights: Arrays, look: Scores, slots: NDArray[np.int8], known: Rows) -> Scores:
-    """The members' vectors, side by side. `known` is each item's row in the memory, or 0."""
+def side_by_side(weights: Arrays, look: Scores, slots: NDArray[np.int8], known: Rows) -> Scores:
+    """Every member's vector. `known` is each item's row in the memory, or 0."""
     inputs, members = inputs_of(look, slots), []
-    for member in range(len(weights["style.first"])):
-        hidden = (inputs @ weights["style.first"][member] + weights["style.bias"][member]).clip(0)
-        members.append(
-            unit(hidden @ weights["style.second"][member] + weights["style.memory"][member, known])
-        )
+    layers = (weights[f"style.{name}"] for name in ("first", "bias", "second", "memory"))
+    for first, bias, second, memory in zip(*layers, strict=True):
+        members.append(unit((inputs @ first + bias).clip(0) @ second + memory[known]))
     return np.hstack(members)
+
+
+def styles(weights: Arrays, look: Scores, slots: NDArray[np.int8], known: Rows) -> Scores:
+    parts = (slice(start, start + CHUNK) for start in range(0, len(look), CHUNK))
+    joined = (side_by_side(weights, look[part], slots[part], known[part]) for part in parts)
+    return np.concatenate([vectors @ weights["style.fold"] for vectors in joined])
+
+
+def folded(members: list[Arrays], look: Scores, slots: NDArray[np.int8], known: Rows) -> Arrays:
+    """The ensemble as one vector of `SIZE`, and a map for each pair of slots to compare two by."""
+    weights, sample = stack(members), slice(None, None, 1 + len(look) // SAMPLE)
+    vectors = side_by_side(weights, look[sample], slots[sample], known[sample])
+    fold = np.linalg.eigh(vectors.T @ vectors)[1][:, : -SIZE - 1 : -1]
+    gates = np.concatenate(list(weights.pop("style.gates")), axis=2) / len(members)
+    return weights | {"style.fold": fold.copy(), "style.maps": (fold.T * gates[:, :, None]) @ fold}

@@ -17,10 +17,10 @@ from goeswith.models.training import Course, Step
 from goeswith.slots import ALL_SLOTS, SLOTS
 
 TEMPERATURE = 0.12
-NOISE, DROPOUT, WEIGHT_DECAY = 0.3, 0.3, 0.05
+NOISE, DROPOUT, WEIGHT_DECAY = 0.25, 0.3, 0.05
 MEMORY_GAIN, GATE_GAIN = 3.0, 3.0  # let these few weights learn faster than the layers
 STEPS = (12, 400)  # an epoch, at least and at most
-GARMENT_WEIGHT = 2.5  # of a pair's garments over its shoes, bags and accessories
+GARMENT_WEIGHT = 2.0  # of a pair's garments over its shoes, bags and accessories
 SLOT_WEIGHTS = [GARMENT_WEIGHT if slot in SLOTS[:4] else 1.0 for slot in ALL_SLOTS]
 DRAWS = 2048
 
@@ -45,7 +45,8 @@ class StyleNetwork(nn.Module):
             "style.memory": self.memory.weight * MEMORY_GAIN / 2,  # half is dropped in training
             "style.gates": self.gates(),
         }
-        return {name: tensor.detach().cpu().numpy()[None] for name, tensor in tensors.items()}
+        arrays = {name: tensor.detach().cpu().numpy()[None] for name, tensor in tensors.items()}
+        return arrays | {"style.memory": arrays["style.memory"].astype(np.float16)}
 
 
 class StyleCourse(Course):

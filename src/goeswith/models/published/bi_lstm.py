@@ -12,7 +12,6 @@ from goeswith.models.published.neural import NeuralModel
 
 @dataclass(frozen=True)
 class BiLstmSettings(NetworkSettings):
-    patience: int = 3
     dimensions: int = 512
     dropout: float = 0.5
     margin: float = 0.2  # of the visual-semantic loss

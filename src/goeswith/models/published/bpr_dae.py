@@ -12,7 +12,6 @@ from goeswith.models.published.network import Batch, NetworkSettings, Sizes, Ten
 
 @dataclass(frozen=True)
 class BprDaeSettings(NetworkSettings):
-    patience: int = 3
     dimensions: int = 512
     beta: float = 1.0  # the text's weight in the score
     gamma: float = 0.01  # agreement of an item's photo and text

@@ -11,7 +11,6 @@ from goeswith.models.published.neural import NeuralModel
 
 @dataclass(frozen=True)
 class DbprSettings(NetworkSettings):
-    patience: int = 3
     learning_rate: float = 5e-4
     dimensions: int = 1024
     dropout: float = 0.4

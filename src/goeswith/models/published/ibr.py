@@ -13,7 +13,6 @@ from goeswith.models.published.neural import NeuralModel
 
 @dataclass(frozen=True)
 class IbrSettings(NetworkSettings):
-    patience: int = 3
     dimensions: int = 100
     text: str = "none"  # or "bag", for a bag of words, or "cnn"
 

@@ -19,7 +19,7 @@ Tensors = dict[str, Tensor]
 @dataclass(frozen=True)
 class NetworkSettings(PairSettings):
     epochs: int = 40
-    patience: int = 5
+    patience: int = 3
     batch_size: int = 64
     learning_rate: float = 1e-3
     delta: float = 0.01  # weight decay

@@ -1,0 +1,180 @@
+"""Measure what each part of mgcm-plus adds: python benchmarks/quality.py MANGO [PART...]
+
+Results go to docs/results/quality.json and into the tables of docs/quality.md.
+"""
+
+import argparse
+import os
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+from PIL import Image
+from records import Records, fill, markdown
+
+from goeswith import Stylist, building
+from goeswith.catalog.reading import read_catalog
+from goeswith.edits import Edits
+from goeswith.evaluation.exam import Exam
+from goeswith.evaluation.splits import divide
+from goeswith.features import backbone
+from goeswith.features.encoder import Machines
+from goeswith.features.photos import Photos
+from goeswith.files import cache_folder
+from goeswith.ranking.stock import outfit_table
+
+RECORDS = Records("quality")
+SEEDS = (0, 1)
+SPLITS = ("random", "new-arrivals")
+METRICS = ("fair_auc", "fitb", "recall@10")
+ABLATIONS = {
+    "without item-item": {"item_item": False},
+    "without item-template": {"item_template": False},
+    "without item-item and item-template": {"item_item": False, "item_template": False},
+    "without likeness": {"likeness": False},
+    "without rules": {"rules": False},
+    "without photos": {"photos": False},
+    "without text": {"text": False},
+}
+
+
+@cache
+def prepared(data: Path) -> building.Prepared:
+    catalog = read_catalog(data)
+    return building.prepare(catalog, None, ["mgcm-plus"], None, None, Photos(), Machines(), Edits())
+
+
+def measure(
+    data: Path, section: str, name: str, outfits: int | None = None, **settings: object
+) -> None:
+    """Rivals come from the answer's own shoot. Validation pairs are asked too, for less noise:
+    mgcm-plus holds out training outfits of its own, and never sees them."""
+    shop, runs = prepared(data), {split: [] for split in SPLITS}
+    items = shop.items
+    for split, seed in zip(SPLITS, SEEDS, strict=True):
+        parts, new = divide(split, shop.outfits, None, items.frame["id"].to_list(), seed)
+        parts = replace(parts, valid=[], test=parts.test + ([] if new else parts.valid))
+        exam = Exam.set(items, parts, parts.test, ("top", "bottom"), ("shoot", None), seed)
+        early = items[np.flatnonzero(~items.frame["id"].is_in(list(new)).to_numpy())]
+        taught, recipe = (
+            outfit_table(parts.train[:outfits]),
+            replace(shop.recipe, seed=seed, sketches=False),
+        )
+        model = building.fit(
+            early, taught, "mgcm-plus", settings, shop.rules["mgcm-plus"], recipe, None
+        ).model
+        stock = building.stocked(model, items, taught)
+        figures = exam.mark(lambda a, b, s=stock: s.scores(s.everything[a], s.everything[b]), 10)
+        runs[split] = {metric: figures[metric].value for metric in METRICS}
+        runs[split]["interval"] = round((figures["fair_auc"].high - figures["fair_auc"].low) / 2, 4)
+    RECORDS.put(section, name, runs)
+    print(section, name, runs, flush=True)
+
+
+def ablation(data: Path) -> None:
+    measure(data, "ablation", "the whole model")
+    for name, settings in ABLATIONS.items():
+        measure(data, "ablation", name, **settings)
+
+
+def curve(data: Path) -> None:
+    for count in (0, 20, 100, 400, 1500):
+        measure(data, "curve", f"{count:,} outfits", count)
+    RECORDS.put("curve", "all outfits", RECORDS.get("ablation", "the whole model"))
+
+
+def dial(data: Path) -> None:
+    for value in (0, 0.3, 0.6):
+        measure(data, "dial", f"popularity={value}", popularity=value)
+
+
+def precision(data: Path) -> None:
+    """The same model on features from the float32 encoder, which get a cache of their own."""
+    exact = cache(backbone.torch_backbone)
+    folder = {"GOESWITH_CACHE": str(cache_folder() / "float32")}
+    with (
+        mock.patch.dict(os.environ, folder),
+        mock.patch.object(backbone, "onnx_backbone", lambda e: exact(e, "cpu")),
+    ):
+        backbone.load_backbone.cache_clear()
+        prepared.cache_clear()
+        measure(data, "precision", "float32, no outfits", 0)
+        measure(data, "precision", "float32, all outfits")
+    backbone.load_backbone.cache_clear()
+    prepared.cache_clear()
+    RECORDS.put("precision", "int8, no outfits", RECORDS.get("curve", "0 outfits"))
+    RECORDS.put("precision", "int8, all outfits", RECORDS.get("ablation", "the whole model"))
+
+
+def backdrop(data: Path) -> None:
+    """Flood the backdrop with another colour, and count the top 10 that stay."""
+    import cv2
+
+    stylist = Stylist.train(data, sketches=False)
+    tops = stylist.items.filter(slot="top").sample(100, seed=0).select("image", "title").rows()
+    for name, colour in {
+        "white": (255, 255, 255),
+        "grey": (190, 190, 190),
+        "blue": (170, 200, 230),
+    }.items():
+        kept = []
+        for path, title in tops:
+            photo = np.array(Image.open(path).convert("RGB"))
+            filled = np.zeros((photo.shape[0] + 2, photo.shape[1] + 2), np.uint8)
+            flags = 4 | cv2.FLOODFILL_MASK_ONLY | cv2.FLOODFILL_FIXED_RANGE
+            cv2.floodFill(photo, filled, (2, 2), 0, (6,) * 3, (6,) * 3, flags)
+            repainted = np.where(filled[1:-1, 1:-1, None], np.uint8(colour), photo)
+            before, after = (
+                {
+                    m.id
+                    for m in stylist.match(
+                        photo=Image.fromarray(p), title=title, query_slot="top", slot="bottom"
+                    )
+                }
+                for p in (photo, repainted)
+            )
+            kept.append(len(before & after))
+        RECORDS.put(
+            "backdrop", name, {"mean": float(np.mean(kept)), "median": float(np.median(kept))}
+        )
+        print(name, RECORDS.get("backdrop", name), flush=True)
+
+
+def tables(_: Path) -> None:
+    records = RECORDS.all()
+    header = ["", *(f"{split} {metric}" for split in ("in season", "new") for metric in METRICS)]
+    made = {
+        section: markdown(
+            header,
+            [
+                [name, *(f"{runs[s][m]:.3f}" for s in SPLITS for m in METRICS)]
+                for name, runs in results.items()
+            ],
+        )
+        for section, results in records.items()
+        if section != "backdrop"
+    }
+    rows = [
+        [name, f"{kept['mean']:.1f}", f"{kept['median']:g}"]
+        for name, kept in records.get("backdrop", {}).items()
+    ]
+    fill(
+        "quality.md",
+        made | {"backdrop": markdown(["repainted", "mean of 10 kept", "median"], rows)},
+    )
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (ablation, curve, dial, precision, backdrop, tables)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("mango", type=Path)
+    parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
+    arguments = parser.parse_args()
+    for part in dict.fromkeys([*arguments.parts, "tables"]):
+        parts[part](arguments.mango)
+
+
+if __name__ == "__main__":
+    main()
