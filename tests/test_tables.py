@@ -135,6 +135,23 @@ def test_small_faults_are_named_and_cost_nothing_else(caplog):
         assert cause in caplog.text
 
 
+@pytest.mark.parametrize(
+    ("cell", "price"),
+    [
+        ("#DIV/0!", None),
+        ("10-20", None),
+        ("5.25E+01", 52.5),
+        ("５２．５", 52.5),
+        ("Rs.499", 499),
+        ("0,125", 0.125),
+    ],
+)
+def test_odd_prices_are_right_or_reported(cell, price):
+    stylist = Stylist.train([{"id": "A", "title": "Shirt", "price": cell}])
+    assert stylist.item("A")["price"] == price
+    assert len(stylist.problems) == (price is None)
+
+
 def test_outfits_in_either_shape(tmp_path):
     (tmp_path / "items.csv").write_text(saved(), encoding="utf-8")
     (tmp_path / "long.csv").write_text("Outfit;Item\n1;007\n1;7\n\n2;007\n2;a/b\n")

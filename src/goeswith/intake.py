@@ -106,7 +106,7 @@ def _derive(
         sources, rows = rows["image"], rows.with_columns(unread)
     if rows["image"].is_not_null().any() or rows["_photo"].is_not_null().any():
         photos = photos.pinned()
-        rows, broken = _with_photos(rows, photos, machines)
+        rows, broken = _with_photos(rows, vocabulary, photos, machines)
         problems += broken
     if machines.look:
         rows = rows.with_columns(sources)
@@ -124,7 +124,7 @@ def _derive(
 
 
 def _with_photos(
-    rows: pl.DataFrame, photos: Photos, machines: Machines
+    rows: pl.DataFrame, vocabulary: Vocabulary, photos: Photos, machines: Machines
 ) -> tuple[pl.DataFrame, list[str]]:
     from goeswith.features.ingest import ingest
 
@@ -134,13 +134,15 @@ def _with_photos(
     rows = rows.with_columns(_photo=pl.coalesce("_photo", "_before"))
     undecided = (rows["slot"].is_null() & rows["_photo"].is_not_null()).arg_true()
     if len(undecided):
-        from goeswith.features.slot_guess import guess_slots
+        from goeswith.features.kinds import guess_kinds
 
-        slots = guess_slots(rows["_photo"].gather(undecided).to_list(), photos, machines.device)
-        rows = rows.with_columns(
-            rows["slot"].clone().scatter(undecided, slots),
-            rows["_slot_from"].clone().scatter(undecided, "photo"),
-        )
+        kinds = guess_kinds(rows["_photo"].gather(undecided).to_list(), photos, machines.device)
+        seen = {
+            "slot": [vocabulary.slot_of[kind] for kind in kinds],
+            "_slot_from": ["photo"] * len(kinds),
+            "_category": [packed([kind]) for kind in kinds],
+        }
+        rows = rows.with_columns(rows[n].clone().scatter(undecided, v) for n, v in seen.items())
     if len(undecided) or again.any():  # features depend on the slot
         ingest(rows.drop_nulls("_photo"), photos, machines)
     return _with_colours(rows, photos), problems

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from goeswith.catalog.describe import SEPARATOR
+from goeswith.catalog.describe import SEPARATOR, label
 from goeswith.catalog.schema import ATTRIBUTES
 from goeswith.ranking.results import Look, Match, Rating
 from goeswith.ranking.stock import Stock
@@ -41,7 +41,7 @@ class Describer:
         stock = self.stock
         if (columns := stock.memo.get(key := ("cards", *self.columns))) is None:
             shown = stock.frame.with_columns(
-                gender="_gender", has_photo=pl.col("_photo").is_not_null()
+                gender="_gender", label=label(), has_photo=pl.col("_photo").is_not_null()
             )
             columns = stock.memo[key] = shown.select(n for n in self.columns if n in shown.columns)
         return [columns.row(stock.row(item), named=True) for item in ids]

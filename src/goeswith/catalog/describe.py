@@ -45,6 +45,18 @@ def describe(items: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
     return items.with_columns(joined.select(found.columns).rename({"_slot": "slot"}))
 
 
+def first_value(attribute: str) -> pl.Expr:
+    return pl.col(f"_{attribute}").str.split(SEPARATOR).list.get(1)
+
+
+def label() -> pl.Expr:
+    """What to call an item: its title, or for a bare photo something like "red skirt"."""
+    kind = pl.coalesce(first_value("category"), "slot")
+    return pl.coalesce(
+        "title", pl.concat_str(first_value("color"), kind, separator=" ", ignore_nulls=True)
+    )
+
+
 def packed(values: list[str]) -> str | None:
     return SEPARATOR.join(["", *dict.fromkeys(values), ""]) if values else None
 

@@ -65,7 +65,7 @@ def read(table: Table, problems: list[str]) -> pl.DataFrame:
         _names=pl.concat_list("id"),
     )
     variants = variants.with_columns(
-        numbers(variants["price"], typed=table.typed), flags(variants["in_stock"])
+        numbers(variants["price"], problems, typed=table.typed), flags(variants["in_stock"])
     )
     alone = pl.col("_names").list.first() == pl.col("group")
     return colourways(variants).with_columns(id=pl.when(alone).then("group").otherwise("id"))

@@ -33,6 +33,8 @@ def read_outfits(source: OutfitSource, items: pl.DataFrame) -> list[Outfit]:
             outfits = [tuple(n if n in names else UNLISTED for n in order) for order in orders]
         else:
             outfits = _from_table(table)
+        if not any(outfits):
+            raise GoeswithError(f"{table.name} holds no outfits: train without it.")
     resolved = [tuple(dict.fromkeys(names.get(name, name) for name in o)) for o in outfits]
     if (largest := max(map(len, resolved), default=0)) > MAX_OUTFIT_ITEMS:
         where = Path(source).name if isinstance(source, str | Path) else "the outfits"

@@ -7,7 +7,7 @@ import polars as pl
 
 from goeswith.catalog.schema import COLUMNS, MAX_ITEMS, TEXT_COLUMNS
 from goeswith.catalog.tables import Table, key
-from goeswith.catalog.values import BLANK, flags, numbers
+from goeswith.catalog.values import flags, numbers
 from goeswith.errors import GoeswithError
 
 SYNONYMS = {
@@ -54,13 +54,7 @@ def standardise(
     items = items.with_columns(pl.col(TEXT_COLUMNS).cast(pl.String))
     items = _identified(items, problems)
     if items.schema["price"] == pl.String:
-        prices = numbers(items["price"], typed=typed)
-        written = items["price"].is_not_null() & ~items["price"].str.to_lowercase().is_in(BLANK)
-        problems += [
-            f"{item}: the price {price!r} is not an amount, so the item has none"
-            for item, price in items.filter(written & prices.is_null()).select("id", "price").rows()
-        ]
-        items = items.with_columns(prices)
+        items = items.with_columns(numbers(items["price"], problems, typed=typed))
     items = items.with_columns(
         flags(items[name].cast(pl.String)) for name in ("in_stock", "published")
     )

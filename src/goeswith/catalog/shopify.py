@@ -86,7 +86,7 @@ def read(table: Table, problems: list[str]) -> pl.DataFrame:
         | pl.coalesce(sku, price).is_not_null(),
     ).filter("_variant")
     variants = variants.with_columns(
-        numbers(variants["price"], typed=table.typed),
+        numbers(variants["price"], problems, typed=table.typed),
         published=flags(variants["published"]) & pl.col("_active"),
     )
     items = colourways(variants).with_columns(

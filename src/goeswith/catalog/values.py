@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 
 import polars as pl
 
@@ -17,43 +18,48 @@ NO = {
     "discontinued",
 }  # fmt: skip
 BLANK = {"n/a", "na", "null", "none", "nan", "-", "–", "—", "#n/a"}
-NUMBER = re.compile(r"[^\d\-−(]*?([.,]?\d(?:[\d.,'’\s]*\d)?)\D*")
-EITHER_MARK = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+NUMBER = re.compile(r"[^\d\-−(#]*?((?<![^\W\d])[.,]\d+|\d(?:[\d.,'’\s]*\d)?)\D*")
+SCIENTIFIC = re.compile(r"\d([.,]\d+)?[eE][+-]?\d\d?")
 WELL_FORMED = {
-    ".": re.compile(r"(\d*|\d{1,3}(,\d{2,3})*,\d{3})(\.\d+)?"),
-    ",": re.compile(r"(\d*|\d{1,3}(\.\d{3})+)(,\d+)?"),
+    ".": re.compile(r"(\d*|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d+)?"),
+    ",": re.compile(r"(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?"),
 }
 
 
-def numbers(column: pl.Series, *, typed: bool = False) -> pl.Series:
+def numbers(column: pl.Series, problems: list[str], *, typed: bool = False) -> pl.Series:
     """Amounts such as `29.50 USD` and `1.299,00 €`; null where a cell holds none.
 
     `1,299` is read by the decimal mark that the column's other cells show.
     """
-    digits = {
-        cell: re.sub(r"['’\s]", "", found[1])
-        for cell in column.drop_nulls().unique(maintain_order=True)
-        if (found := NUMBER.fullmatch(cell))
-    }
+    cells = column.drop_nulls().unique(maintain_order=True)
+    digits = {cell: _digits(cell) for cell in cells if cell.casefold() not in BLANK}
     marks = {
-        cell: [mark for mark, form in WELL_FORMED.items() if form.fullmatch(text)]
+        cell: [mark for mark, form in WELL_FORMED.items() if text and form.fullmatch(text)]
         for cell, text in digits.items()
     }
     shown = {fit[0] for fit in marks.values() if len(fit) == 1} or ({"."} if typed else set())
     amounts = {}
-    for cell, fit in marks.items():
-        text = digits[cell]
-        if EITHER_MARK.fullmatch(text):
-            if len(shown) != 1:
-                raise GoeswithError(
-                    f"The {column.name} {cell!r} could hold thousands or decimals: "
-                    "write it with two decimals, or with no thousands separator."
-                )
-            fit = list(shown)  # noqa: PLW2901
-        if fit:
-            mark = "," if text.startswith("0,") else fit[0]
-            amounts[cell] = float(text.replace("." if mark == "," else ",", "").replace(",", "."))
+    for cell, text in digits.items():
+        if not marks[cell]:
+            problems.append(f"the {column.name} {cell!r} is not an amount, so it was left blank")
+            continue
+        if len(marks[cell]) > 1 and not text.isdecimal() and len(shown) != 1:
+            raise GoeswithError(
+                f"The {column.name} {cell!r} could hold thousands or decimals: "
+                "write it with two decimals, or with no thousands separator."
+            )
+        mark = marks[cell][0] if len(marks[cell]) == 1 else min(shown, default=".")
+        amounts[cell] = float(text.replace("." if mark == "," else ",", "").replace(",", "."))
     return column.replace_strict(amounts, default=None, return_dtype=pl.Float64).cast(pl.Float64)
+
+
+def _digits(cell: str) -> str:
+    """The cell's digits and marks, without its currency or spaces."""
+    text = unicodedata.normalize("NFKC", cell)
+    if SCIENTIFIC.fullmatch(text):
+        return f"{float(text.replace(',', '.')):f}"
+    found = NUMBER.fullmatch(text)
+    return re.sub(r"['’\s]", "", found[1]) if found else ""
 
 
 def flag(cell: str) -> bool | None:

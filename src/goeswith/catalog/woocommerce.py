@@ -16,9 +16,13 @@ def recognises(table: Table) -> bool:
     return {"type", "name"} <= set(table.keys) and bool(HEADERS & set(table.keys))
 
 
+def numbers_of(cells: pl.DataFrame) -> pl.Expr:
+    return first_of(cells, "id").str.strip_suffix(".0")
+
+
 def references(cells: pl.DataFrame) -> pl.Expr:
     """How WooCommerce refers to each row: by SKU, else as `id:N`."""
-    return pl.coalesce(first_of(cells, "sku"), "id:" + first_of(cells, "id"))
+    return pl.coalesce(first_of(cells, "sku"), "id:" + numbers_of(cells))
 
 
 def references_in(cell: str | None) -> list[str]:
@@ -40,7 +44,7 @@ def read(table: Table, problems: list[str]) -> pl.DataFrame:
     visibility = cell("visibility_in_catalog", "visibility_in_catalogue").str.to_lowercase()
     rows = cells.select(
         reference=references(cells),
-        number="id:" + cell("id"),
+        number="id:" + numbers_of(cells),
         parent=pl.when(cell("type").str.contains("(?i)variation")).then(
             cell("parent").fill_null("")
         ),
@@ -51,7 +55,7 @@ def read(table: Table, problems: list[str]) -> pl.DataFrame:
         brand=cell("brands"),
         color=colour_option(cells, options),
         image=cell("images").str.extract(r"^(.*?)(?:,\s*(?:https?:|/)|,\s|$)"),
-        url=pl.coalesce(cell("external_url"), "/?p=" + cell("id")),
+        url=pl.coalesce(cell("external_url"), "/?p=" + numbers_of(cells)),
         regular=cell("regular_price"),
         # A sale with dates may be over or yet to come.
         sale=pl.when(cell("date_sale_price_starts", "date_sale_price_ends").is_null()).then(
@@ -63,7 +67,7 @@ def read(table: Table, problems: list[str]) -> pl.DataFrame:
     )
     prices = rows.select(price=pl.coalesce("sale", "regular"))["price"]
     rows = rows.with_columns(
-        numbers(prices, typed=table.typed),
+        numbers(prices, problems, typed=table.typed),
         flags(rows["in_stock"]),
         published=flags(rows["published"]) & pl.col("visible"),
     )
@@ -78,7 +82,7 @@ def read(table: Table, problems: list[str]) -> pl.DataFrame:
         for reference in variations.join(products, on="group", how="anti")["reference"]
     ]
     problems += [
-        f"{title}: this product has no ID or SKU, so it was left out"
+        f"{title or 'a row'}: this product has no ID or SKU, so it was left out"
         for title in products.filter(pl.col("group").is_null())["title"]
     ]
     joined = products.drop_nulls("group").join(

@@ -55,7 +55,7 @@ def complete(arguments: Namespace) -> None:
         cards = _describer(stylist).cards(look.ids)
         print_table(
             ["slot", "id", "price", "title"],
-            [[c["slot"], c["id"], money(c["price"]), c["title"]] for c in cards],
+            [[c["slot"], c["id"], money(c["price"]), c["label"]] for c in cards],
         )
         print()
     if not looks:
@@ -112,10 +112,10 @@ def print_matches(stylist: Stylist, matches: list[Match]) -> None:
     ordered = sorted(matches, key=lambda found: SLOTS.index(found.slot))
     cards = _describer(stylist).cards([found.id for found in ordered])
     rows = [
-        [m.slot, m.id, f"{m.score:.2f}", money(card["price"]), card["title"], _why(m.reasons)]
+        [m.slot, m.id, f"{m.score:.2f}", money(card["price"]), card["label"]]
         for m, card in zip(ordered, cards, strict=True)
     ]
-    print_table(["slot", "id", "score", "price", "title", "why"], rows)
+    print_table(["slot", "id", "score", "price", "title"], rows, [_why(m.reasons) for m in ordered])
 
 
 def _why(reasons: list[Reason]) -> str:
@@ -128,13 +128,16 @@ def _why(reasons: list[Reason]) -> str:
 
 def _describer(stylist: Stylist) -> listing.Describer:
     return listing.Describer(
-        stylist.contents.stock, ("id", "slot", "group", "title", "price", "url")
+        stylist.contents.stock, ("id", "slot", "group", "title", "label", "price", "url")
     )
 
 
+def _label(stylist: Stylist, item: str) -> str:
+    return plain(_describer(stylist).cards([item])[0]["label"])
+
+
 def _named(stylist: Stylist, item: str) -> str:
-    title = stylist.item(item)["title"]
-    return plain(f"{item} ({title})" if title else item)
+    return f"{plain(item)} ({_label(stylist, item)})"
 
 
 def _query(arguments: Namespace) -> dict[str, Any]:
@@ -155,7 +158,7 @@ def _filters(arguments: Namespace) -> Filters:
 
 
 def _tile(stylist: Stylist, item: str) -> "Tile":
-    return stylist.thumbnail(item), stylist.item(item)["title"] or item
+    return stylist.thumbnail(item), _label(stylist, item)
 
 
 def _draw_matches(stylist: Stylist, matches: list[Match], arguments: Namespace) -> None:

@@ -2,19 +2,25 @@
 
 import json
 import sys
+import textwrap
+from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any
 
 from goeswith.layout import Grid, as_text, plain
 
-CELL = 48
+CELL, WIDTH, INDENT = 48, 100, "    "
 
 
 def print_json(value: Any) -> None:
     print(json.dumps(value, indent=1))
 
 
-def print_table(header: list[str], rows: list[list[Any]]) -> None:
-    """Titles are cut short; ids and everything else stay whole, so that they can be copied."""
+def print_table(header: list[str], rows: list[list[Any]], notes: Sequence[str] = ()) -> None:
+    """Titles are cut short; ids and everything else stay whole, so that they can be copied.
+
+    Each row's note goes under it.
+    """
     grid: Grid = [header]
     for row in rows:
         cells = ["" if cell is None else str(cell) for cell in row]
@@ -22,7 +28,11 @@ def print_table(header: list[str], rows: list[list[Any]]) -> None:
             [_short(c) if name == "title" else c for name, c in zip(header, cells, strict=True)]
         )
     used = [n for n in range(len(header)) if not rows or any(row[n] for row in grid[1:])]
-    print(as_text([[row[n] for n in used] for row in grid]))
+    lines = as_text([[row[n] for n in used] for row in grid]).split("\n")
+    for line, note in zip_longest(lines, ["", "", *notes]):
+        print(line)
+        if note:
+            print(textwrap.fill(note, WIDTH, initial_indent=INDENT, subsequent_indent=INDENT))
 
 
 def say(message: str) -> None:

@@ -31,7 +31,7 @@ def for_woocommerce(source: Table, links: Links, k: int, replace: bool) -> pl.Da
     """Each product's ID, SKU and upsells, which show on its page. An import changes no more."""
     cells = source.cells()
     rows = cells.select(
-        ID=first_of(cells, "id"),
+        ID=woocommerce.numbers_of(cells),
         SKU=first_of(cells, "sku"),
         reference=woocommerce.references(cells),
         before=first_of(cells, "upsells"),

@@ -32,17 +32,6 @@ class Garment:
     mask: Pixels  # 255 where a pixel is the garment itself, at the same size
     backdrop: Pixels  # the mean RGB of what was painted out
 
-    def framed(self, side: int) -> Pixels:
-        """The garment centred in a square, in its own proportions, with its mask as alpha."""
-        height, width = self.mask.shape
-        scale = 0.9 * side / max(height, width)
-        height, width = max(1, round(height * scale)), max(1, round(width * scale))
-        frame = np.zeros((side, side, 4), np.uint8)
-        top, left = (side - height) // 2, (side - width) // 2
-        cut_out = np.dstack([self.pixels, self.mask])
-        frame[top : top + height, left : left + width] = resize(cut_out, width, height)
-        return frame
-
 
 def resize(pixels: Pixels, width: int, height: int) -> Pixels:
     # Halving is OpenCV's quick case of area averaging, and keeps the last step free of aliasing.

@@ -19,8 +19,8 @@ def cache_bank() -> Bank:
     return Bank(cache_folder() / "photos.sqlite")
 
 
-def slot_key(digest: str) -> str:
-    return f"{digest}/slot"
+def kind_key(digest: str) -> str:
+    return f"{digest}/kind"
 
 
 def stamp(source: str) -> str:
@@ -65,7 +65,7 @@ class Photos:
         """Everything that is kept for these items."""
         guessed = items.filter(_slot_from="photo")["_photo"].drop_nulls()
         kept = pl.concat([items["_photo"], self.feature_keys(items)]).drop_nulls().to_list()
-        return kept + [slot_key(digest) for digest in guessed]
+        return kept + [kind_key(digest) for digest in guessed]
 
     def get(self, keys: Sequence[str]) -> dict[str, bytes]:
         found = {key: self.held[key] for key in keys if key in self.held}

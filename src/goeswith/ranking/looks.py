@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from goeswith.errors import GoeswithError
+from goeswith.features.colour import NAMES
 from goeswith.features.items import Rows
 from goeswith.models.base import Scores
 from goeswith.ranking import top
@@ -21,6 +22,17 @@ CORES = (("top", "bottom"), ("dress",))
 EXTRAS = ("shoes", "bag", "accessory", "outerwear")
 SHORT_LIST, CHEAPEST, BEAM = 20, 4, 32
 REPEAT_COST = 2.0  # for each earlier look that has a piece, in spreads of the pair scores
+COLOUR_REPEAT = 0.25  # another piece of the same slot and colour counts as this much of a repeat
+# Each pair may match, and the whole still be too much of one colour: so many pieces are enough.
+ENOUGH = np.array(
+    [
+        {"black": 9, "white": 3, "grey": 3, "beige": 3, "navy": 3, "blue": 3, "brown": 3}.get(
+            name, 2
+        )
+        for name in NAMES
+    ]
+    + [9]
+)
 SKIP_COST = 1e6  # so that an extra is left out only when none fits
 CENT = 1e-6
 
@@ -84,7 +96,7 @@ def complete(
         if not (found := [plan for plan in plans if plan is not None]):
             break
         looks.append(max(found, key=pool.merit))
-        pool.uses[looks[-1][len(anchors) :]] += 1
+        pool.note_use(looks[-1][len(anchors) :])
     return sorted((_look(stock, pool, places) for places in looks), key=lambda look: -look.score)
 
 
@@ -110,6 +122,7 @@ class _Pool:
     pairs: Scores
     allowed: NDArray[np.bool_]
     prices: NDArray[np.float64]
+    colours: NDArray[np.int8]
     uses: NDArray[np.float64]
     width: int
 
@@ -128,6 +141,9 @@ class _Pool:
         for slot in slots:
             offered, scores = top.scored(stock, anchors, ALL_SLOTS.index(slot), eligible, size)
             chosen = [row for row, _ in islice(top.descending(offered, scores, size), size)]
+            other = ~np.isin(stock.colours[offered], stock.colours[chosen[:1]])
+            contrasts = top.descending(offered[other], scores[other], size // 2)
+            chosen += [row for row, _ in islice(contrasts, size // 2)]
             if priced:  # the best may all be too dear together
                 by_price = np.argsort(stock.prices[offered], kind="stable")
                 cheap = by_price[: len(by_price) // 3]
@@ -141,12 +157,28 @@ class _Pool:
         allowed = pieces.allowed_with(pieces) & (styles[:, None] != styles)
         prices = stock.prices[pieces.rows] if priced else np.zeros(len(rows))
         pairs, uses = stock.scores(pieces, pieces), np.zeros(len(rows))
-        return cls(pieces.rows, len(anchors), lists, pairs, allowed, prices, uses, BEAM + k)
+        return cls(
+            pieces.rows,
+            len(anchors),
+            lists,
+            pairs,
+            allowed,
+            prices,
+            stock.colours[pieces.rows],
+            uses,
+            BEAM + k,
+        )
 
     @cached_property
     def repeat_cost(self) -> float:
         with_anchors = self.pairs[: self.anchors, self.anchors :]
         return REPEAT_COST * float(with_anchors.std() + 1e-6) if with_anchors.size else 0.0
+
+    def note_use(self, places: Rows) -> None:
+        for options in self.lists.values():
+            for place in np.intersect1d(options, places):
+                self.uses[options] += COLOUR_REPEAT * (self.colours[options] == self.colours[place])
+        self.uses[places] += 1
 
     def merit(self, look: Rows) -> float:
         repeats = self.uses[look].sum() / max(1, len(look) - self.anchors)
@@ -173,7 +205,9 @@ class _Pool:
         for step, slot in enumerate(steps):
             options, worn = self.lists[slot], (beam >= 0)[:, :, None]
             gain = (self.pairs[:, options][beam] * worn).sum(axis=1) / worn.sum(axis=1)
-            gain -= self.repeat_cost * self.uses[options]
+            colours = self.colours[options]
+            alike = ((self.colours[beam][:, :, None] == colours) & worn).sum(axis=1)
+            gain -= self.repeat_cost * (self.uses[options] + 2 * (alike >= ENOUGH[colours]))
             cost = spent[:, None] + self.prices[options]
             to_come = np.sum(floors[step + 1 :], where=reserved[step + 1 :])
             fits = (self.allowed[:, options][beam] | ~worn).all(axis=1) & (cost + to_come <= budget)

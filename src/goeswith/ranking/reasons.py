@@ -118,9 +118,9 @@ def _nearest_outfits(stock: Stock, query: Pieces, candidates: Pieces) -> list[Re
         rows[places[nearest]].tolist()
         for rows, places in zip(known.rows, known.places, strict=True)
     )
-    titles, reasons = stock.frame["title"], []
+    reasons = []
     for own, pair in zip(candidates.rows.tolist(), zip(a, b, strict=True), strict=True):
-        names = " with ".join(titles[row] or stock.ids[row] for row in pair)
+        names = " with ".join(stock.labels[row] for row in pair)
         same = pair == (main.rows[0], own)
         text = (
             "They are in a known outfit together"

@@ -9,8 +9,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from goeswith.catalog.describe import first_value, label
 from goeswith.catalog.schema import Outfit
 from goeswith.errors import UnknownItemError
+from goeswith.features.colour import NAMES
 from goeswith.features.items import Items, Rows
 from goeswith.models.base import Arrays, Model, Scores, stack, take
 from goeswith.ranking.search import Searches
@@ -96,6 +98,17 @@ class Stock:
     @cached_property
     def groups(self) -> NDArray[np.uint64]:
         return self.group_names.hash().to_numpy()
+
+    @cached_property
+    def labels(self) -> pl.Series:
+        return self.frame.select(label()).to_series()
+
+    @cached_property
+    def colours(self) -> NDArray[np.int8]:
+        """Each item's main colour as an index in `NAMES`, or -1."""
+        numbers = {name: number for number, name in enumerate(NAMES)}
+        coded = first_value("color").replace_strict(numbers, default=-1, return_dtype=pl.Int8)
+        return self.frame.select(coded).to_series().to_numpy()
 
     @cached_property
     def prices(self) -> NDArray[np.float64]:

@@ -93,6 +93,7 @@ class Item(BaseModel):
     slot: str
     group: str
     title: str | None
+    label: str = Field(description="The title, or a description if there is none.")
     price: float | None
     url: str | None
     in_stock: bool

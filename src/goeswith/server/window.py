@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from goeswith.catalog.describe import label
 from goeswith.catalog.tables import key
 from goeswith.errors import GoeswithError, UnknownItemError
 from goeswith.listing import Describer
@@ -14,7 +15,7 @@ from goeswith.server.schemas import Filtering, SearchQuery
 from goeswith.slots import ALL_SLOTS
 from goeswith.stylist import Stylist
 
-SEARCHED = ("id", "title", "category", "color", "material", "pattern", "brand")
+SEARCHED = ("id", label(), "category", "color", "material", "pattern", "brand")
 MAX_WORDS = 12
 
 
@@ -22,7 +23,7 @@ class Window:
     def __init__(self, live: Stylist, policy: Policy) -> None:
         self.stylist = Stylist(live.contents)  # the live one may move on during a request
         self.stock, self.columns = self.stylist.contents.stock, policy.columns
-        self.describe = Describer(self.stock, (*self.columns, "has_photo"))
+        self.describe = Describer(self.stock, (*self.columns, "label", "has_photo"))
 
     def ids(self, names: list[str]) -> list[str]:
         """The items' ids. A draft or hidden item is as unknown as one that does not exist."""

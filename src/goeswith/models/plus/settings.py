@@ -10,7 +10,7 @@ class PlusSettings:
     batch_size: int = 128  # outfits
     learning_rate: float = 3e-3
     members: int = 3  # networks in the item-item ensemble
-    sketch_epochs: int = 40
+    sketch_epochs: int = 120
     # Switches for ablations.
     photos: bool = True
     text: bool = True

@@ -8,6 +8,7 @@ from PIL import Image, ImageFilter
 from torch import Tensor, nn
 
 from goeswith.devices import fast_precision, pick_device
+from goeswith.features.cut_out import cut_out
 from goeswith.features.extract import pixels_of
 from goeswith.features.garment import isolate
 from goeswith.models import training
@@ -63,11 +64,8 @@ class SketchCourse(training.Course):
             real, inputs = as_pictures(self.pixels[rows].to(self.device)), self.inputs[rows]
             with fast_precision(self.device):
                 drawn = self.painter((inputs + NOISE * torch.randn_like(inputs)).to(self.device))
-            # Colour counts only on the garment, so that none of the backdrop bleeds into it.
-            inside = real[:, 3:] > 0.9
-            counted = torch.cat([inside.expand(-1, 3, -1, -1), torch.ones_like(inside)], dim=1)
-            drawn, real = drawn.float() * counted, real * counted
-            loss = pixel_loss(drawn, real) + (drawn[:, 3] - real[:, 3]).square().mean() / 4
+            silhouette = (drawn[:, 3].float() - real[:, 3]).square().mean()
+            loss = pixel_loss(drawn, real) + silhouette / 4
             if done >= PIXELS_FIRST:
                 with fast_precision(self.device):
                     critique = self.critic.loss(real, drawn)
@@ -86,7 +84,7 @@ def fit(lesson: Lesson, look: Scores, epochs: int) -> Arrays:
         if not len(rows):
             return {}
         pixels = [
-            isolate(pixels_of(thumbnail or b""), ALL_SLOTS[slot]).framed(SIDE)
+            cut_out(isolate(pixels_of(thumbnail or b""), ALL_SLOTS[slot]), SIDE)
             for part in np.array_split(rows, 1 + len(rows) // 500)
             for thumbnail, slot in zip(items[part].thumbnails(), items.slots[part], strict=True)
         ]
@@ -111,8 +109,11 @@ def load(weights: Arrays) -> Painter:
 def draw(painter: Painter, look: Scores, slot: int) -> Image.Image:
     inputs = inputs_of(look[None], np.array([slot], np.int8)).astype(np.float32)
     drawn = painter(torch.from_numpy(inputs))[0]
-    cloth = as_image(drawn[:3]).filter(ImageFilter.GaussianBlur(1.5))
-    shape = as_image(drawn[3:].expand(3, -1, -1)).convert("L").filter(ImageFilter.GaussianBlur(3))
+    # Colour is smoothed more than lightness, as the generator leaves fringes in it.
+    planes = zip(as_image(drawn[:3]).convert("YCbCr").split(), (1.5, 9, 9), strict=True)
+    smooth = [plane.filter(ImageFilter.GaussianBlur(radius)) for plane, radius in planes]
+    cloth = Image.merge("YCbCr", smooth).convert("RGB")
+    shape = as_image(drawn[3:].expand(3, -1, -1)).convert("L").filter(ImageFilter.GaussianBlur(2))
     # An inked outline keeps a white garment visible on the pale page.
     page = Image.new("RGB", cloth.size, PAPER)
     page.paste(cloth.point(lambda level: int(0.55 * level)), mask=_beyond(shape, 100))

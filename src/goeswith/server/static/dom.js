@@ -23,8 +23,6 @@ export function el(tag, attributes = {}, ...children) {
   return node;
 }
 
-export const nameOf = (item) =>
-  item.title || item.color || `${item.slot[0].toUpperCase()}${item.slot.slice(1)}`;
 export const linkTo = (item) => `#${new URLSearchParams({ item: item.id })}`;
 export const money = (amount) =>
   amount == null
@@ -49,7 +47,7 @@ export function card(item, ...below) {
   const caption = el(
     "span",
     { class: "caption" },
-    el("span", { class: "name" }, nameOf(item)),
+    el("span", { class: "name" }, item.label),
     el("span", { class: "muted" }, price),
   );
   return el(

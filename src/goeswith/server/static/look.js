@@ -1,7 +1,7 @@
 // A look built around one piece: lock, swap and restyle while its rating follows.
 
 import { get, write } from "./api.js";
-import { SLOT_NAMES, card, el, fill, money, nameOf, note, reporting, toast } from "./dom.js";
+import { SLOT_NAMES, card, el, fill, money, note, reporting, toast } from "./dom.js";
 
 const ORDER = Object.keys(SLOT_NAMES);
 const REMEMBERED = 60; // pieces that were turned down, and are not offered again
@@ -122,7 +122,7 @@ export class Look {
         {
           class: "quiet",
           "data-focus": `${text} ${piece.slot}`,
-          "aria-label": `${text} ${nameOf(piece)}`,
+          "aria-label": `${text} ${piece.label}`,
           onclick: () => this.#change(action),
           ...more,
         },

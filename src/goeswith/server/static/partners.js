@@ -1,7 +1,7 @@
 // For each slot, the sketch of the ideal partner and the best matches with their reasons.
 
 import { ask, get } from "./api.js";
-import { SLOT_NAMES, card, el, fill, nameOf, note } from "./dom.js";
+import { SLOT_NAMES, card, el, fill, note } from "./dom.js";
 
 const SHOWN = 5;
 
@@ -67,7 +67,7 @@ function matchCard(match, wear) {
     wear &&
     el(
       "button",
-      { class: "quiet", "aria-label": `Wear ${nameOf(match)}`, onclick: () => wear(match) },
+      { class: "quiet", "aria-label": `Wear ${match.label}`, onclick: () => wear(match) },
       "Wear it",
     );
   return card(match, why, add);

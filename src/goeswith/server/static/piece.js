@@ -1,7 +1,7 @@
 // The pages of one stored item and of an uploaded photo.
 
 import { get, write } from "./api.js";
-import { SLOT_NAMES, el, linkTo, money, nameOf, note, picture, reporting, toast } from "./dom.js";
+import { SLOT_NAMES, el, linkTo, money, note, picture, reporting, toast } from "./dom.js";
 import { Look } from "./look.js";
 import { partners } from "./partners.js";
 
@@ -24,7 +24,7 @@ export async function itemPage(shop, id, redraw) {
     "div",
     { class: "hero" },
     picture(item),
-    el("h1", {}, nameOf(item)),
+    el("h1", {}, item.label),
     el(
       "p",
       { class: "muted" },

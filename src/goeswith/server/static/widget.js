@@ -80,7 +80,7 @@
             alt: "",
             loading: "lazy",
           }),
-        part("span", "title", {}, match.title ?? match.id),
+        part("span", "title", {}, match.label),
         price && part("span", "price", {}, price),
       );
       if (match.url) link.href = match.url;
