@@ -74,9 +74,11 @@ class Model(ABC):
         """The `rules` term by rule: [queries, candidates, scored rules]."""
         return None
 
-    def appearance(self, vectors: Arrays) -> Scores:
+    def appearance(self, vectors: Arrays, rows: Rows | slice) -> Scores:
         """Unit vectors that are near one another for items that are alike."""
-        parts = [v.reshape(len(v), np.prod(v.shape[1:], dtype=int)) for v in vectors.values()]
+        parts = [
+            v.reshape(len(v), np.prod(v.shape[1:], dtype=int)) for v in take(vectors, rows).values()
+        ]
         return unit(np.hstack([part for part in parts if part.dtype.kind == "f"] or parts))
 
     def keys(self, vectors: Arrays) -> Scores | None:

@@ -4,16 +4,15 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 
 from goeswith.features.items import Rows
 from goeswith.models.base import Scores, take
 from goeswith.ranking.results import Reason
 from goeswith.ranking.stock import Pieces, Stock
 from goeswith.rules.rule import Rule
-from goeswith.slots import ALL_SLOTS
 
 MAX_PRECEDENTS = 20_000  # the latest known pairs of two slots that are searched
+CLOSE = 256  # of those, the pairs with a piece most like the query are compared in full
 WORDS = {  # for a term that helps, and one that does not
     "item-item": (
         "Pieces like these are worn together",
@@ -109,15 +108,19 @@ def _nearest_outfits(stock: Stock, query: Pieces, candidates: Pieces) -> list[Re
     known = _precedents(stock, int(main.slots[0]), int(candidates.slots[0]))
     if known is None:
         return []
-    likeness = [
-        (stock.model.appearance(pieces.vectors) @ looks.T + 1e-3 * (pieces.rows[:, None] == rows))
-        for pieces, looks, rows in zip((main, candidates), known.looks, known.rows, strict=True)
-    ]
-    nearest = (likeness[0][:, known.places[0]] + likeness[1][:, known.places[1]]).argmax(axis=1)
-    a, b = (
-        rows[places[nearest]].tolist()
-        for rows, places in zip(known.rows, known.places, strict=True)
-    )
+
+    def likeness(side: int, pieces: Pieces, places: Rows | slice) -> Scores:
+        itself = known.rows[side][places, None] == pieces.rows  # wins over its identical twins
+        return (
+            known.looks[side][places] @ stock.model.appearance(pieces.vectors, slice(None)).T
+            + 1e-3 * itself
+        )
+
+    like_query = likeness(0, main, slice(None))[known.places[0], 0]
+    close = np.argpartition(-like_query, min(CLOSE, len(like_query)) - 1)[:CLOSE]
+    both = like_query[close, None] + likeness(1, candidates, known.places[1][close])
+    nearest = close[both.argmax(axis=0)]
+    a, b = (known.rows[side][known.places[side][nearest]].tolist() for side in (0, 1))
     reasons = []
     for own, pair in zip(candidates.rows.tolist(), zip(a, b, strict=True), strict=True):
         names = " with ".join(stock.labels[row] for row in pair)
@@ -135,21 +138,23 @@ def _nearest_outfits(stock: Stock, query: Pieces, candidates: Pieces) -> list[Re
 
 def _precedents(stock: Stock, first: int, second: int) -> _Precedents | None:
     if (first, second) not in stock.memo:
-        shown = stock.frame.select("slot", item="id").with_row_index("row").filter(stock.visible)
+        outfits, rows = stock.known_members
         a, b = (
-            stock.known_outfits.join(shown.filter(slot=ALL_SLOTS[slot]), on="item").select(
-                "outfit", "row"
-            )
+            np.flatnonzero(stock.visible[rows] & (stock.items.slots[rows] == slot))
             for slot in (first, second)
         )
-        pairs = a.join(b, on="outfit").filter(pl.col("row") != pl.col("row_right"))
-        pairs = pairs.sort(pl.all()).drop("outfit").unique(maintain_order=True).tail(MAX_PRECEDENTS)
+        # Members are in outfit order, so each of `a` pairs with a run of `b`.
+        starts, ends = (np.searchsorted(outfits[b], outfits[a], side) for side in ("left", "right"))
+        sizes = ends - starts
+        partners = np.arange(sizes.sum()) + np.repeat(ends - sizes.cumsum(), sizes)
+        pairs = np.stack([np.repeat(rows[a], sizes), rows[b[partners]]])
+        pairs = pairs[:, pairs[0] != pairs[1]][:, -MAX_PRECEDENTS:]
         (rows_a, places_a), (rows_b, places_b) = (
-            np.unique(column.to_numpy().astype(np.intp), return_inverse=True) for column in pairs
+            np.unique(side, return_inverse=True) for side in pairs
         )
         looks_a, looks_b = (
-            stock.model.appearance(take(stock.vectors, r)) for r in (rows_a, rows_b)
+            stock.model.appearance(stock.vectors, side) for side in (rows_a, rows_b)
         )
         known = _Precedents((rows_a, rows_b), (places_a, places_b), (looks_a, looks_b))
-        stock.memo[first, second] = known if pairs.height else None
+        stock.memo[first, second] = known if pairs.size else None
     return stock.memo[first, second]

@@ -88,6 +88,10 @@ class Stock:
         return with_saved(self.outfits, self.saved)
 
     @cached_property
+    def known_members(self) -> tuple[Rows, Rows]:
+        return members_of(self.known_outfits, self.frame)
+
+    @cached_property
     def ids(self) -> list[str]:
         return self.frame["id"].to_list()
 
@@ -193,18 +197,23 @@ class Stock:
         return Pieces(vectors, items.slots, bits, sides(never, items.frame), rows)
 
 
+def members_of(outfits: pl.DataFrame, items: pl.DataFrame) -> tuple[Rows, Rows]:
+    """The outfit and the row of each member that is in the catalogue, in outfit order."""
+    rows = items.select(item="id").with_row_index("row")
+    members = outfits.join(rows, on="item", maintain_order="left")
+    return members["outfit"].to_numpy(), members["row"].to_numpy().astype(np.intp)
+
+
 def rows_of(outfits: pl.DataFrame, items: pl.DataFrame) -> list[Rows]:
     """The outfits that still have two items in the catalogue, as rows."""
-    members = outfits.join(
-        items.select(item="id").with_row_index("row"), on="item", maintain_order="left"
-    )
-    cuts = np.flatnonzero(np.diff(members["outfit"].to_numpy())) + 1
-    parts = np.split(members["row"].to_numpy().astype(np.intp), cuts)
-    return [rows for rows in parts if len(rows) > 1]
+    numbers, rows = members_of(outfits, items)
+    return [part for part in np.split(rows, np.flatnonzero(np.diff(numbers)) + 1) if len(part) > 1]
 
 
 def with_saved(outfits: pl.DataFrame, saved: Sequence[Outfit]) -> pl.DataFrame:
-    later = pl.col("outfit") + outfits.height  # past any number that is in use
+    if not saved:
+        return outfits
+    later = pl.col("outfit") + outfits["outfit"].to_numpy().max(initial=0) + 1
     return pl.concat([outfits, outfit_table(saved).with_columns(later)])
 
 

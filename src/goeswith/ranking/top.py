@@ -85,7 +85,7 @@ def diversified(stock: Stock, pool: Ranked, k: int, diversity: float) -> Ranked:
     if not pool:
         return []
     rows, scores = map(np.array, zip(*pool, strict=True))
-    looks = stock.model.appearance(take(stock.vectors, rows))
+    looks = stock.model.appearance(stock.vectors, rows)
     merit = (scores - scores.min()) / (np.ptp(scores) or 1)
     likeness = np.full(len(pool), -1.0)
     picks: list[int] = []

@@ -74,8 +74,8 @@ class MgcmPlus(Model):
     def rule_terms(self, queries: Arrays, own: int, candidates: Arrays, slot: int) -> Scores:
         return self.rule_term.each(queries, candidates)
 
-    def appearance(self, vectors: Arrays) -> Scores:
-        return unit(vectors["look"])
+    def appearance(self, vectors: Arrays, rows: Rows | slice) -> Scores:
+        return unit(vectors["look"][rows])
 
     def keys(self, vectors: Arrays) -> Scores:
         return np.hstack([vectors[name] for name in self._searched(vectors)])
