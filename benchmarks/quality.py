@@ -86,7 +86,7 @@ def curve(data: Path) -> None:
 
 
 def dial(data: Path) -> None:
-    for value in (0, 0.3, 0.6):
+    for value in (0, 0.4, 0.8):
         measure(data, "dial", f"popularity={value}", popularity=value)
 
 

@@ -18,7 +18,9 @@ from goeswith.models.plus.style_training import StyleCourse
 from goeswith.rules.matching import fires, sides
 from goeswith.rules.rule import Rule
 
-NOISE = 0.004  # in the validation AUC
+SLACK = 0.004  # the validation AUC's own noise
+# Noise on the members' inputs: little suits items with outfits, and much suits new ones.
+INPUT_NOISES = (0.3, 0.15, 0.5, 0.25)
 # How far from its default each kind of weight is expected to lie.
 SHARED_SPREAD, PAIR_SPREAD, PULL_SPREAD, CUE_SPREAD = 0.12, 0.03, 0.9, 0.3
 OWN_RULE_FLOOR = 0.5  # outfits can weaken a user's rule, but never silence it
@@ -50,9 +52,17 @@ def train_members(
     for member in range(settings.members):
         first, seed = member == 0, lesson.seed * 1000 + member
         with training.seeded(seed):
+            noise = INPUT_NOISES[member % len(INPUT_NOISES)]
             outfits = taught if first else lesson.outfits
             course = StyleCourse(
-                look, slots, known, outfits, settings, device, judge if first and trials else None
+                look,
+                slots,
+                known,
+                outfits,
+                settings,
+                noise,
+                device,
+                judge if first and trials else None,
             )
         key = training.fingerprint(lesson, settings, member)
         histories.append(
@@ -61,7 +71,7 @@ def train_members(
         members.append(course.network.arrays())
         if first and trials:
             figures = np.array([epoch["validation"] for epoch in histories[0]])
-            useful = 1 + int(np.flatnonzero(figures >= figures.max() - NOISE)[-1])
+            useful = 1 + int(np.flatnonzero(figures >= figures.max() - SLACK)[-1])
             settings = replace(settings, epochs=min(settings.epochs, round(1.3 * useful)))
     return members, histories[0]
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class PlusSettings:
-    popularity: float = 0.1  # 0 ranks by compatibility alone; 1 leans hard on proven basics
+    popularity: float = 0.2  # 0 ranks by compatibility alone; 1 leans hard on proven basics
     epochs: int = 12
     batch_size: int = 128  # outfits
     learning_rate: float = 3e-3
-    members: int = 3  # networks in the item-item ensemble
+    members: int = 4  # networks in the item-item ensemble
     sketch_epochs: int = 120
     # Switches for ablations.
     photos: bool = True

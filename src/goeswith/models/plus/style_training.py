@@ -17,9 +17,9 @@ from goeswith.models.training import Course, Step
 from goeswith.slots import ALL_SLOTS, SLOTS
 
 TEMPERATURE = 0.12
-NOISE, DROPOUT, WEIGHT_DECAY = 0.25, 0.3, 0.05
+DROPOUT, WEIGHT_DECAY = 0.3, 0.05
 MEMORY_GAIN, GATE_GAIN = 3.0, 3.0  # let these few weights learn faster than the layers
-STEPS = (12, 400)  # an epoch, at least and at most
+STEPS = (12, 250)  # an epoch, at least and at most
 GARMENT_WEIGHT = 2.0  # of a pair's garments over its shoes, bags and accessories
 SLOT_WEIGHTS = [GARMENT_WEIGHT if slot in SLOTS[:4] else 1.0 for slot in ALL_SLOTS]
 DRAWS = 2048
@@ -57,6 +57,7 @@ class StyleCourse(Course):
         known: Rows,
         outfits: list[Rows],
         settings: PlusSettings,
+        noise: float,
         device: str,
         judge: Callable[[Arrays], float] | None,
     ) -> None:
@@ -74,7 +75,7 @@ class StyleCourse(Course):
         chances = np.array([(1 / counts[outfit]).mean() for outfit in outfits])
         self._chances = chances / chances.sum()
         # Drawing fresh random numbers for every step would take longer than the step.
-        self._noise = (NOISE * torch.randn(DRAWS, width)).to(device)
+        self._noise = (noise * torch.randn(DRAWS, width)).to(device)
         self._dropout = ((torch.rand(DRAWS, HIDDEN) > DROPOUT) / (1 - DROPOUT)).to(device)
         self._slot_weights = torch.tensor(SLOT_WEIGHTS, device=device)
 
