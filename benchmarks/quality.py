@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from unittest import mock
 
+import cv2
 import numpy as np
 from PIL import Image
 from records import Records, fill, markdown
@@ -29,6 +30,7 @@ RECORDS = Records("quality")
 SEEDS = (0, 1)
 SPLITS = ("random", "new-arrivals")
 METRICS = ("fair_auc", "fitb", "recall@10")
+BACKDROPS = {"white": (255, 255, 255), "grey": (190, 190, 190), "blue": (170, 200, 230)}
 ABLATIONS = {
     "without item-item": {"item_item": False},
     "without item-template": {"item_template": False},
@@ -108,37 +110,31 @@ def precision(data: Path) -> None:
     RECORDS.put("precision", "int8, all outfits", RECORDS.get("ablation", "the whole model"))
 
 
-def backdrop(data: Path) -> None:
-    """Flood the backdrop with another colour, and count the top 10 that stay."""
-    import cv2
+def repainted(photo: np.ndarray, colour: tuple[int, int, int]) -> tuple[np.ndarray, bool]:
+    """The photo flooded from a corner, and whether the flood spared the garment."""
+    flood = np.zeros((photo.shape[0] + 2, photo.shape[1] + 2), np.uint8)
+    cv2.floodFill(photo, flood, (2, 2), 0, (2,) * 3, (2,) * 3, 4 | cv2.FLOODFILL_MASK_ONLY)
+    flood = cv2.morphologyEx(flood[1:-1, 1:-1], cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
+    return np.where(flood[..., None], np.uint8(colour), photo), flood.mean() < 0.95
 
+
+def backdrop(data: Path) -> None:
     stylist = Stylist.train(data, sketches=False)
     tops = stylist.items.filter(slot="top").sample(100, seed=0).select("image", "title").rows()
-    for name, colour in {
-        "white": (255, 255, 255),
-        "grey": (190, 190, 190),
-        "blue": (170, 200, 230),
-    }.items():
-        kept = []
+
+    def top_ten(photo: np.ndarray, title: str) -> set[str]:
+        query = {"photo": Image.fromarray(photo), "title": title, "query_slot": "top"}
+        return {match.id for match in stylist.match(**query, slot="bottom")}
+
+    for name, colour in BACKDROPS.items():
+        kept, spared = [], []
         for path, title in tops:
             photo = np.array(Image.open(path).convert("RGB"))
-            filled = np.zeros((photo.shape[0] + 2, photo.shape[1] + 2), np.uint8)
-            flags = 4 | cv2.FLOODFILL_MASK_ONLY | cv2.FLOODFILL_FIXED_RANGE
-            cv2.floodFill(photo, filled, (2, 2), 0, (6,) * 3, (6,) * 3, flags)
-            repainted = np.where(filled[1:-1, 1:-1, None], np.uint8(colour), photo)
-            before, after = (
-                {
-                    m.id
-                    for m in stylist.match(
-                        photo=Image.fromarray(p), title=title, query_slot="top", slot="bottom"
-                    )
-                }
-                for p in (photo, repainted)
-            )
-            kept.append(len(before & after))
-        RECORDS.put(
-            "backdrop", name, {"mean": float(np.mean(kept)), "median": float(np.median(kept))}
-        )
+            changed, whole = repainted(photo, colour)
+            kept.append(len(top_ten(photo, title) & top_ten(changed, title)))
+            spared.append(whole)
+        means = {"spared": np.mean(kept, where=spared), "all": np.mean(kept)}
+        RECORDS.put("backdrop", name, means | {"photos spared": int(np.sum(spared))})
         print(name, RECORDS.get("backdrop", name), flush=True)
 
 
@@ -157,13 +153,11 @@ def tables(_: Path) -> None:
         if section != "backdrop"
     }
     rows = [
-        [name, f"{kept['mean']:.1f}", f"{kept['median']:g}"]
+        [name, str(kept["photos spared"]), f"{kept['spared']:.1f}", f"{kept['all']:.1f}"]
         for name, kept in records.get("backdrop", {}).items()
     ]
-    fill(
-        "quality.md",
-        made | {"backdrop": markdown(["repainted", "mean of 10 kept", "median"], rows)},
-    )
+    header = ["repainted", "garments spared", "of 10 kept, on those", "on all 100"]
+    fill("quality.md", made | {"backdrop": markdown(header, rows)})
 
 
 def main() -> None:

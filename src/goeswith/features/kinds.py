@@ -1,4 +1,4 @@
-"""Name a photo's kind of garment with a large image-text model, for items whose text cannot tell."""
+"""Name a photo's kind of garment with a large image-text model, where text cannot tell."""
 
 import io
 from collections.abc import Callable, Sequence

@@ -28,7 +28,8 @@ def fit(settings: PlusSettings, lesson: Lesson) -> State:
     vectors = stack(
         [space.embed(items[n : n + CHUNK]) for n in track(starts, "Reading looks", len(starts))]
     )
-    look = vectors["look"]
+    space.learn_stand_ins(vectors["look"])
+    look = space.completed(vectors["look"])
     weights = space.weights | template.choose_landmarks(look, slots, rng)
     vectors["profile"] = template.profiles(weights, look, slots)
 

@@ -20,6 +20,7 @@ FORM_SIZE, FORM_GAIN = 3, 0.08  # the look of a photo ends with its standardised
 SHARES = {"texture": 0.45, "colour": 0.35, "wording": 0.2}  # of the look's squared length
 RARE_TERMS = 8  # also kept exactly: a shared brand or print name is lost in a projection
 PHOTO_SAMPLE, TEXT_SAMPLE = 8000, 50_000
+STAND_IN_RIDGE = 0.1
 PRIOR_ITEMS = 3  # a slot's centre starts from the catalogue's, as if it had so many items there
 
 
@@ -74,6 +75,33 @@ class Space:
                 places[block], start = slice(start, start + axes.shape[1]), start + axes.shape[1]
         return places
 
+    def learn_stand_ins(self, look: Scores) -> None:
+        """Learn to guess the photo's part of a look from the text's, and the other way round."""
+        if {"texture", "wording"} <= self.blocks.keys():
+            said = self._wording_columns
+            both = look[:: 1 + len(look) // PHOTO_SAMPLE]
+            both = both[both[:, said].any(axis=1) & both[:, ~said].any(axis=1)]
+            guesses = np.zeros((SIZE, SIZE), np.float32)
+            for given in (said, ~said):
+                known = both[:, given]
+                gram = known.T @ known + STAND_IN_RIDGE * np.eye(known.shape[1])
+                guesses[np.ix_(given, ~given)] = np.linalg.solve(gram, known.T @ both[:, ~given])
+            self.weights["stand_ins"] = guesses
+
+    def completed(self, look: Scores) -> Scores:
+        """The looks, with a guess in the place of a missing photo or text."""
+        if "stand_ins" in self.weights:
+            said = self._wording_columns
+            partial = look[:, said].any(axis=1) != look[:, ~said].any(axis=1)
+            look[partial] += look[partial] @ self.weights["stand_ins"]
+        return look
+
+    @property
+    def _wording_columns(self) -> NDArray[np.bool_]:
+        columns = np.zeros(SIZE, np.bool_)
+        columns[self.blocks["wording"]] = True
+        return columns
+
     def embed(self, items: Items) -> Arrays:
         """`look`, and the `rare_terms` with their `rare_weights`."""
         look = np.zeros((len(items), SIZE), np.float32)
@@ -97,7 +125,7 @@ class Space:
             said, axes = terms[:, 0] > 0, self.weights["wording.axes"]
             place("wording", said, (values[said, None] @ axes[terms[said]])[:, 0])
         return {
-            "look": look,
+            "look": self.completed(look),
             "rare_terms": terms[:, :RARE_TERMS],
             "rare_weights": values[:, :RARE_TERMS],
         }
