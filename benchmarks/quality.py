@@ -34,7 +34,6 @@ BACKDROPS = {"white": (255, 255, 255), "grey": (190, 190, 190), "blue": (170, 20
 ABLATIONS = {
     "without item-item": {"item_item": False},
     "without item-template": {"item_template": False},
-    "without item-item and item-template": {"item_item": False, "item_template": False},
     "without likeness": {"likeness": False},
     "without rules": {"rules": False},
     "without photos": {"photos": False},

@@ -1,5 +1,6 @@
 """The contract that every model keeps."""
 
+import operator
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from functools import reduce
@@ -68,7 +69,8 @@ class Model(ABC):
         """
 
     def score(self, queries: Arrays, own: int, candidates: Arrays, slot: int) -> Scores:
-        return reduce(np.add, self.terms(queries, own, candidates, slot).values())
+        first, *rest = self.terms(queries, own, candidates, slot).values()
+        return reduce(operator.iadd, rest, first)  # in place: an export adds up large blocks
 
     def rule_terms(self, queries: Arrays, own: int, candidates: Arrays, slot: int) -> Scores | None:
         """The `rules` term by rule: [queries, candidates, scored rules]."""

@@ -159,6 +159,9 @@ class Stock:
     def scores(self, queries: Pieces, candidates: Pieces) -> Scores:
         """[queries, candidates], each query being one item."""
         blocks = [(a, b) for a in queries.by_slot() for b in candidates.by_slot()]
+        if len(blocks) == 1:
+            (own, _), (slot, _) = blocks[0]
+            return self.model.score(queries.vectors, own, candidates.vectors, slot)
         scores = np.zeros((len(queries), len(candidates)), np.float32)
         asked = {slot: take(queries.vectors, rows) for slot, rows in queries.by_slot()}
         offered = {slot: take(candidates.vectors, rows) for slot, rows in candidates.by_slot()}

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from goeswith.features.items import Rows
-from goeswith.models.base import Arrays, History, Lesson, Scores, State, stack
+from goeswith.models.base import Arrays, Lesson, Scores, State, stack
 from goeswith.models.plus import style, template
 from goeswith.models.plus.mixing import Trials, default_mix
 from goeswith.models.plus.settings import PlusSettings
@@ -25,70 +25,77 @@ def fit(settings: PlusSettings, lesson: Lesson) -> State:
     items, rng = lesson.items, np.random.default_rng(lesson.seed)
     space, slots = Space.fit(items, settings, rng), items.slots
     starts = range(0, len(items), CHUNK)
-    vectors = stack(
-        [space.embed(items[n : n + CHUNK]) for n in track(starts, "Reading looks", len(starts))]
-    )
+    parts = (items[n : n + CHUNK] for n in track(starts, "Reading looks", len(starts)))
+    vectors = stack([space.embed(part) for part in parts])
     space.learn_stand_ins(vectors["look"])
     look = space.completed(vectors["look"])
     weights = space.weights | template.choose_landmarks(look, slots, rng)
     vectors["profile"] = template.profiles(weights, look, slots)
 
     rules = lesson.rules if settings.rules else []
+    lesson = replace(lesson, outfits=_distinct(lesson.outfits, slots), rules=rules)
+    pairs = pairs_of(lesson.outfits, slots)
     weights["rule.pulls"] = np.array([rule.sign * rule.weight for rule in rules], np.float32)
     weights["rule.cues"] = np.zeros((SIZE, len(rules)), np.float32)
-    worn = [outfit[slots[outfit] != ALL_SLOTS.index(OTHER)] for outfit in lesson.outfits]
-    worn = [np.sort(outfit) for outfit in worn if len(set(slots[outfit].tolist())) > 1]
-    worn = list({outfit.tobytes(): outfit for outfit in worn}.values())
-    pairs = pairs_of(worn, slots)
     weights["generators"] = template.generators(look, vectors["profile"], slots, pairs)
-
-    history: History = []
-    remembered = np.zeros(0, np.intp)
-    trials = None
-    if len(worn) >= MIN_OUTFITS:
-        from goeswith.models.plus import learning
-
-        counts = np.bincount(np.concatenate(worn), minlength=len(items))
-        partners = np.bincount(pairs.ravel(), minlength=len(items))
-        remembered = np.argsort(-partners, kind="stable")[:MAX_REMEMBERED]
-        remembered = remembered[partners[remembered] >= MIN_PARTNERS]
-        known = np.zeros(len(items), np.intp)
-        known[remembered] = 1 + np.arange(len(remembered))
-        taught, held = _hold_out(worn, slots, rng)
-        trials = (
-            Trials.draw(pairs_of(held, slots), pairs_of(taught, slots), items, rng)
-            if held
-            else None
-        )
-        members, history = learning.train_members(
-            replace(lesson, outfits=worn), taught, look, known, settings, trials
-        )
-        weights |= style.folded(members, look, slots, known) | _versatility(
-            look, slots, counts, remembered
-        )
-        vectors["style"] = style.styles(weights, look, slots, known)
-    mix, scales = default_mix(weights, vectors, slots, space.blocks, pairs, settings, rng)
-    if trials:
-        # The weights are fitted on what a model that never saw the held-out outfits makes of them.
-        unseen = style.folded(members[:1], look, slots, known)
-        unseen["generators"] = template.generators(
-            look, vectors["profile"], slots, pairs_of(taught, slots)
-        )
-        vectors["style"] = style.styles(unseen, look, slots, known)
-        mix, learned_rules = learning.weigh(
-            trials, unseen, vectors, space.blocks, mix, scales, rules, items
-        )
-        weights |= learned_rules
-    weights["mix"] = mix / scales
+    if len(lesson.outfits) < MIN_OUTFITS:
+        mix, scales = default_mix(weights, vectors, slots, space.blocks, pairs, settings, rng)
+        learned = State({"mix": mix / scales}, {"remembered": []})
+    else:
+        learned = _learn(settings, lesson, pairs, weights, vectors, space.blocks, rng)
+    weights |= learned.weights
     if lesson.sketches and "texture" in space.blocks:
         from goeswith.models.plus import sketcher
 
         weights |= sketcher.fit(lesson, look, settings.sketch_epochs)
-    notes = {
-        "vocabulary": space.vocabulary,
-        "remembered": items.frame["id"].gather(remembered).to_list(),
-    }
-    return State(weights, notes, history)
+    return State(weights, {"vocabulary": space.vocabulary} | learned.notes, learned.history)
+
+
+def _learn(
+    settings: PlusSettings,
+    lesson: Lesson,
+    pairs: Rows,
+    weights: Arrays,
+    vectors: Arrays,
+    blocks: dict[str, slice],
+    rng: np.random.Generator,
+) -> State:
+    """What takes a fair number of outfits: the style space, versatility and the terms' weights."""
+    from goeswith.models.plus import learning
+
+    items, slots, look = lesson.items, lesson.items.slots, vectors["look"]
+    partners = np.bincount(pairs.ravel(), minlength=len(items))
+    remembered = np.argsort(-partners, kind="stable")[:MAX_REMEMBERED]
+    remembered = remembered[partners[remembered] >= MIN_PARTNERS]
+    known = np.zeros(len(items), np.intp)
+    known[remembered] = 1 + np.arange(len(remembered))
+
+    taught, held = _hold_out(lesson.outfits, slots, rng)
+    taught_pairs = pairs_of(taught, slots)
+    trials = Trials.draw(pairs_of(held, slots), taught_pairs, items, rng) if held else None
+    members, history = learning.train_members(lesson, taught, look, known, settings, trials)
+    counts = np.bincount(np.concatenate(lesson.outfits), minlength=len(items))
+    learned = style.folded(members, look, slots, known)
+    learned |= _versatility(look, slots, counts, remembered)
+
+    vectors["style"] = style.styles(learned, look, slots, known)
+    mix, scales = default_mix(weights | learned, vectors, slots, blocks, pairs, settings, rng)
+    if trials:
+        # The weights are fitted on a model that never saw the held-out outfits.
+        unseen = style.folded(members[:1], look, slots, known)
+        unseen["generators"] = template.generators(look, vectors["profile"], slots, taught_pairs)
+        vectors["style"] = style.styles(unseen, look, slots, known)
+        mix, pulls = learning.weigh(trials, unseen, vectors, blocks, mix, scales, lesson)
+        learned |= pulls
+    notes = {"remembered": items.frame["id"].gather(remembered).to_list()}
+    return State(learned | {"mix": mix / scales}, notes, history)
+
+
+def _distinct(outfits: list[Rows], slots: NDArray[np.int8]) -> list[Rows]:
+    """Each outfit once, less what is not worn, if it still spans two slots."""
+    worn = (outfit[slots[outfit] != ALL_SLOTS.index(OTHER)] for outfit in outfits)
+    ordered = (np.sort(outfit) for outfit in worn if len(set(slots[outfit].tolist())) > 1)
+    return list({outfit.tobytes(): outfit for outfit in ordered}.values())
 
 
 def pairs_of(outfits: list[Rows], slots: NDArray[np.int8]) -> Rows:

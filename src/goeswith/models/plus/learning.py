@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from goeswith.devices import pick_device
-from goeswith.features.items import Items, Rows
+from goeswith.features.items import Rows
 from goeswith.models import training
 from goeswith.models.base import Arrays, History, Lesson, Scores
 from goeswith.models.plus import style
@@ -16,7 +16,6 @@ from goeswith.models.plus.mixing import Trials, signals_of
 from goeswith.models.plus.settings import PlusSettings
 from goeswith.models.plus.style_training import StyleCourse
 from goeswith.rules.matching import fires, sides
-from goeswith.rules.rule import Rule
 
 SLACK = 0.004  # the validation AUC's own noise
 # Noise on the members' inputs: little suits items with outfits, and much suits new ones.
@@ -83,10 +82,10 @@ def weigh(
     blocks: dict[str, slice],
     mix: Scores,
     scales: Scores,
-    rules: list[Rule],
-    items: Items,
+    lesson: Lesson,
 ) -> tuple[Scores, Arrays]:
     """The most probable mix, rule pulls and rule cues, given the trials and the defaults."""
+    items, rules = lesson.items, lesson.rules
     queries, candidates, slots = trials.queries, trials.candidates, items.slots.astype(np.intp)
     signals = torch.from_numpy(
         signals_of(weights, vectors, items.slots, blocks, queries, candidates) / scales

@@ -58,12 +58,11 @@ class MgcmPlus(Model):
     def terms(self, queries: Arrays, own: int, candidates: Arrays, slot: int) -> dict[str, Scores]:
         mix, probes = self.state.weights["mix"][own, slot], self._probes(queries, own, slot)
         likeness = probes["look"] @ candidates["look"].T
-        twins = (queries["look"] @ candidates["look"].T).clip(0)
-        likeness += mix[TWINS] * twins * twins * twins  # two halves of a suit
-        rare = [
-            side[name] for side in (queries, candidates) for name in ("rare_terms", "rare_weights")
-        ]
-        likeness += mix[RARE] * words.overlap(*rare)
+        twins = queries["look"] @ candidates["look"].T  # such as the two halves of a suit
+        np.maximum(twins, 0, out=twins)
+        likeness += mix[TWINS] * twins * twins * twins
+        rare = queries["rare_terms"], mix[RARE] * queries["rare_weights"]
+        likeness += words.overlap(*rare, candidates["rare_terms"], candidates["rare_weights"])
         terms = {"likeness": likeness, "item-template": probes["profile"] @ candidates["profile"].T}
         if "style" in probes:
             terms["item-item"] = probes["style"] @ candidates["style"].T

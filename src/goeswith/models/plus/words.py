@@ -54,16 +54,21 @@ def overlap(
     other_weights: NDArray[np.float32],
 ) -> NDArray[np.float32]:
     """The products [some, others] of two sets of weighted terms."""
-    if len(terms) == 1:  # a look-up table is quickest for one query, and an index for many
+    if len(terms) == 1:  # for one query, a look-up table is quickest
         table = np.zeros(MAX_VOCABULARY + 1, np.float32)
         table[terms[0]] = weights[0]
         return np.einsum("ij,ij->i", table.take(other_terms), other_weights)[None]
-    products = np.zeros((len(terms), len(other_terms)), np.float32)
-    order = np.argsort(other_terms, axis=None)
-    ordered = other_terms.ravel()[order]
-    holders, held = order // other_terms.shape[1], other_weights.ravel()[order]
-    starts, ends = np.searchsorted(ordered, terms), np.searchsorted(ordered, terms, "right")
-    for row, column in zip(*np.nonzero((terms > 0) & (ends > starts)), strict=True):
-        run = slice(starts[row, column], ends[row, column])
-        products[row, holders[run]] += weights[row, column] * held[run]
-    return products
+    # Only the terms that both sides use get a column. The rest fall into column 0, left out.
+    used = [
+        np.bincount(side.ravel(), minlength=MAX_VOCABULARY + 1) > 0 for side in (terms, other_terms)
+    ]
+    shared = np.flatnonzero(used[0] & used[1])
+    column = np.zeros(MAX_VOCABULARY + 1, np.intp)
+    column[shared] = 1 + np.arange(len(shared))
+
+    def spread(numbers: NDArray[np.int32], values: NDArray[np.float32]) -> NDArray[np.float32]:
+        dense = np.zeros((len(numbers), 1 + len(shared)), np.float32)
+        np.put_along_axis(dense, column[numbers], values, axis=1)
+        return dense[:, 1:]
+
+    return spread(terms, weights) @ spread(other_terms, other_weights).T
