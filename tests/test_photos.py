@@ -2,13 +2,14 @@ import io
 import os
 import shutil
 import subprocess
+from itertools import product
 
 import numpy as np
 import pillow_heif
 import polars as pl
 import pytest
 from helpers import GOESWITH, ids_in, read
-from PIL import Image, ImageCms
+from PIL import Image, ImageCms, ImageDraw
 
 from goeswith import GoeswithError, Stylist
 from goeswith.features.backbone import onnx_backbone, torch_backbone
@@ -57,6 +58,42 @@ def test_photos_read_as_a_person_sees_them(tmp_path):
     assert seen(stylist, "deep.png")[15, 24] == pytest.approx([88] * 3, abs=3)
     assert b"at home" not in stylist.thumbnail("rotated.jpg")
     assert stylist.item("reference.png")["attributes"]["color"] == ["red"]
+
+
+def test_photos_of_any_shape_and_content(tmp_path):
+    rng = np.random.default_rng(0)
+    sides = [1, 2, 3, 9, 64, 700]
+    for n, (height, width) in enumerate(product(sides, sides)):
+        pixels = np.full((height, width, 3), (255, 0, 128)[n % 3], np.uint8)
+        Image.fromarray(pixels).save(tmp_path / f"plain{n}.png")
+        pixels[height // 3 :, width // 2 : width // 2 + 1 + width // 4] = (220, 160, 130)
+        Image.fromarray(pixels).save(tmp_path / f"skin{n}.png")
+        Image.fromarray(rng.integers(256, size=pixels.shape, dtype=np.uint8)).save(
+            tmp_path / f"noise{n}.png"
+        )
+    slots = ["top", "bottom", "shoes", "dress", "bag"]
+    paths = sorted(tmp_path.iterdir())
+    items = [{"id": p.name, "image": str(p), "slot": slots[n % 5]} for n, p in enumerate(paths)]
+    stylist = Stylist.train(items, sketch_epochs=1)
+    assert stylist.problems == []
+    assert np.isfinite(stylist.scores(stylist.items["id"], stylist.items["id"])).all()
+
+
+def test_a_model_is_cropped_to_the_slot(tmp_path):
+    photo, skin = Image.new("RGB", (300, 500), "#eeeeee"), "#d9a07e"
+    pen = ImageDraw.Draw(photo)
+    pen.ellipse((127, 20, 173, 78), skin)
+    pen.rectangle((140, 70, 160, 95), skin)
+    pen.rectangle((85, 100, 215, 240), skin)
+    pen.rectangle((100, 90, 200, 220), "#c2372f")
+    pen.rectangle((105, 220, 195, 470), "#2f7a45")
+    photo.save(tmp_path / "model.jpg")
+    items = [
+        {"id": slot, "slot": slot, "image": str(tmp_path / "model.jpg")}
+        for slot in ("top", "bottom")
+    ]
+    colours = [a["color"] for a in Stylist.train(items, sketches=False).items["attributes"]]
+    assert colours == [["red"], ["green"]]
 
 
 def test_real_awkward_photos(shared):

@@ -76,7 +76,7 @@ def extract(
 
 def _features(garment: Garment, tokens: NDArray[np.float32]) -> NDArray[np.float16]:
     cover = resize(garment.mask, SWATCH_SIDE, SWATCH_SIDE)
-    swatch = resize(garment.pixels, SWATCH_SIDE, SWATCH_SIDE)[cover >= cover.max() - 5]
+    swatch = resize(garment.pixels, SWATCH_SIDE, SWATCH_SIDE)[cover >= int(cover.max()) - 5]
     lab = cv2.cvtColor(swatch[None].astype(np.float32) / 255, cv2.COLOR_RGB2Lab)[0]
     histogram, name = describe_colours(lab)
     shares = cv2.resize(cover, (GRID, GRID), interpolation=cv2.INTER_AREA).astype(np.float32)

@@ -14,7 +14,7 @@ from goeswith.features.photos import Photos, cache_bank
 from goeswith.features.workers import Results, extract_all
 from goeswith.progress import track
 
-BATCH = 32
+BATCH = 16
 
 
 def ingest(

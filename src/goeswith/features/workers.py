@@ -29,7 +29,7 @@ def extract_all(
     with _cluster(ray, encoder) if ray else _threads(encoder, device) as (submit, width):
         for work in batches:
             pending.append((work, submit(list(work.values()))))
-            if len(pending) > 2 * width:
+            if len(pending) > width + 2:
                 first, future = pending.popleft()
                 yield first, future.result()
         for work, future in pending:

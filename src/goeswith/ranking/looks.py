@@ -24,15 +24,8 @@ SHORT_LIST, CHEAPEST, BEAM = 20, 4, 32
 REPEAT_COST = 2.0  # for each earlier look that has a piece, in spreads of the pair scores
 COLOUR_REPEAT = 0.25  # another piece of the same slot and colour counts as this much of a repeat
 # Each pair may match, and the whole still be too much of one colour: so many pieces are enough.
-ENOUGH = np.array(
-    [
-        {"black": 9, "white": 3, "grey": 3, "beige": 3, "navy": 3, "blue": 3, "brown": 3}.get(
-            name, 2
-        )
-        for name in NAMES
-    ]
-    + [9]
-)
+NEUTRALS = dict.fromkeys(("white", "grey", "beige", "navy", "blue", "brown"), 3) | {"black": 9}
+ENOUGH = np.array([*(NEUTRALS.get(name, 2) for name in NAMES), 9])  # the last is for no colour
 SKIP_COST = 1e6  # so that an extra is left out only when none fits
 CENT = 1e-6
 
