@@ -112,6 +112,13 @@ def test_a_small_wardrobe_gives_every_look_it_has():
         stylist.complete(["Jeans", "Skirt"])
 
 
+def test_a_catalogue_of_identical_items_keeps_scores_in_scale():
+    items = [{"id": f"{kind}{n}", "title": kind} for kind in ("shirt", "jeans") for n in range(30)]
+    stylist = Stylist.train(items, [[f"shirt{n}", f"jeans{n}"] for n in range(12)], epochs=1)
+    stylist.update([*items, {"id": "new", "title": "boots"}])
+    assert abs(stylist.match("new")[0].score) < 20
+
+
 def test_a_rating_finds_the_odd_one_out(stylist, catalog):
     look = stylist.complete(ids_in(catalog.filter(story="midnight"), "top")[0])[0]
     assert stylist.rate(look.ids).percentile > 95

@@ -311,8 +311,8 @@ def _partner_slots(stock: Stock, query: Pieces) -> list[str]:
     worn = [ALL_SLOTS[slot] for slot in query.slots]
     if not set(worn) & set(stock.model.slots):
         raise GoeswithError(
-            f"{stock.model.name} finds partners for {', '.join(stock.model.slots)}, and this is "
-            f"{worn[0]}: correct its slot if that is wrong."
+            f"{stock.model.name} finds no partners for an item in the slot {worn[0]!r}: "
+            "if that slot is wrong, correct it with `goeswith edit`."
         )
     return [slot for slot in open_slots(worn) if slot in stock.ranked_slots]
 

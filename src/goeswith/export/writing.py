@@ -90,6 +90,6 @@ def _coverage(stock: Stock, picks: pl.DataFrame, eligible: NDArray[np.bool_]) ->
         "pages": filled,
         "pages_without_partners": int(stock.visible.sum()) - filled,
         "links": picks.height,
-        "coverage": round(np.count_nonzero(shown) / max(1, int(eligible.sum())), 4),
+        "coverage": round(int(np.count_nonzero(shown)) / max(1, int(eligible.sum())), 4),
         "most_shown_share": round(int(shown.max()) / max(1, filled), 4),
     }

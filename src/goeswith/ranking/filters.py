@@ -1,6 +1,7 @@
 """Which items may be recommended."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from numbers import Real
 from typing import Any, TypedDict
 
 import numpy as np
@@ -39,6 +40,9 @@ def eligible(stock: Stock, filters: Filters) -> NDArray[np.bool_]:
     for name in filters.keys() - Filters.__annotations__.keys():
         known = ", ".join(Filters.__annotations__)
         raise GoeswithError(f"There is no filter {name!r}: use {known}.")
+    for price in (filters.get("min_price"), filters.get("max_price")):
+        if not isinstance(price, Real | None):
+            raise GoeswithError(f"A price cannot be {price!r}: give a number.")
     where = tuple(
         (key(column), tuple(as_ids(values)))
         for column, values in (filters.get("where") or {}).items()

@@ -17,6 +17,7 @@ COLD = np.array([0.0, 0.1, 0.35, 0.4, 0.15, 0.05, 0.03], np.float32)
 WARM = np.array([0.8, 0.25, 0.0, 0.1, 0.05, 0.13, 0.03], np.float32)
 HALF_WARM_PAIRS = 3000
 RANDOM_PAIRS = 4000
+LEAST_SPREAD = 0.02  # a signal that is nearly always 0 must not be blown up
 MAX_TRIALS, RIVALS, RIVAL_POOL = 12_000, 16, 96
 
 
@@ -103,17 +104,14 @@ def default_mix(
 ) -> tuple[Scores, Scores]:
     """The weights [own slot, wanted slot, SIGNALS], and each signal's spread on random pairs.
 
-    A signal that is switched off, or that the catalogue lacks, has an infinite spread.
+    A signal that is switched off has an infinite spread.
     """
     a, b = rng.integers(len(slots), size=(2, RANDOM_PAIRS))
     apart = slots[a] != slots[b]
     a, b = (a[apart], b[apart]) if apart.any() else (a, b)
     spreads = signals_of(weights, vectors, slots, blocks, a, b[:, None]).std(axis=(0, 1))
-    spreads[[TWINS, RARE]] = spreads[[TWINS, RARE]].clip(
-        0.02
-    )  # nearly always 0, so no spread to go by
     on = np.array([settings.item_item, settings.item_template] + [settings.likeness] * 5)
-    scales = np.where(on & (spreads > 1e-6), spreads, np.inf).astype(np.float32)
+    scales = np.where(on, spreads.clip(LEAST_SPREAD), np.inf).astype(np.float32)
     warmth = len(pairs) / (len(pairs) + HALF_WARM_PAIRS)
     mix = (1 - warmth) * COLD + warmth * WARM
     if "texture" not in blocks:  # the words must carry the photos' part

@@ -64,7 +64,7 @@ def generators(look: Scores, profile: Scores, slots: NDArray[np.int8], pairs: Ro
 
     def standard(matrix: Scores, a: int, b: int) -> Scores:
         variance = np.sum((spread[a] @ matrix) * (matrix @ spread[b]))
-        return matrix / np.sqrt(max(variance, 1e-12))
+        return matrix / np.sqrt(max(variance, 1e-9))
 
     for a in samples:
         for b in (b for b in samples if b >= a):
