@@ -1,7 +1,7 @@
 """Take a catalogue's rows to items that a model can read, redoing nothing for unchanged ones."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -138,7 +138,7 @@ def _with_photos(
         from goeswith.features.kinds import guess_kinds
 
         kinds = guess_kinds(rows["_photo"].gather(undecided).to_list(), photos, machines.device)
-        seen: dict[str, Sequence[str | None]] = {
+        seen: dict[str, list[Any]] = {
             "slot": [vocabulary.slot_of[kind] for kind in kinds],
             "_slot_from": ["photo"] * len(kinds),
             "_category": [packed([kind]) for kind in kinds],
