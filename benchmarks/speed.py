@@ -50,8 +50,8 @@ def some(stylist: Stylist, slot: str, count: int) -> list[str]:
 
 
 def mango(data: Path, work: Path) -> None:
-    shutil.rmtree(work / "cache", ignore_errors=True)
-    trained = command(*GOESWITH, "train", data, "--out", work / "mango")
+    shutil.rmtree(work / "cold", ignore_errors=True)
+    trained = command(*GOESWITH, "train", data, "--out", work / "mango", cache=work / "cold")
     headline(
         "train all of Mango from a cold cache, with sketches (s)", trained["s"], mb=trained["mb"]
     )
