@@ -83,7 +83,7 @@ def likeliest_look(weights: Arrays, template: Scores, slot: int) -> Scores:
     nearness = unit(profiles(weights, marks, np.full(len(marks), slot, np.int8))) @ unit(template)
     best = np.argsort(-nearness)[: 4 * MODE_ITEMS]
     mode = best[np.argsort(-marks[best] @ marks[best[0]])[:MODE_ITEMS]]
-    shares = np.exp(4 * marks[mode] @ marks[best[0]])
+    shares = np.exp(12 * marks[mode] @ marks[best[0]])
     return (shares / shares.sum()) @ marks[mode]
 
 
