@@ -110,14 +110,14 @@ def draw(painter: Painter, look: Scores, slot: int) -> Image.Image:
     inputs = inputs_of(look[None], np.array([slot], np.int8)).astype(np.float32)
     drawn = painter(torch.from_numpy(inputs))[0]
     # Colour is smoothed more than lightness, as the generator leaves fringes in it.
-    planes = zip(as_image(drawn[:3]).convert("YCbCr").split(), (1, 9, 9), strict=True)
+    planes = zip(as_image(drawn[:3]).convert("YCbCr").split(), (2, 9, 9), strict=True)
     smooth = [plane.filter(ImageFilter.GaussianBlur(radius)) for plane, radius in planes]
     cloth = Image.merge("YCbCr", smooth).convert("RGB")
-    shape = as_image(drawn[3:].expand(3, -1, -1)).convert("L").filter(ImageFilter.GaussianBlur(1.2))
+    shape = as_image(drawn[3:].expand(3, -1, -1)).convert("L").filter(ImageFilter.GaussianBlur(2.5))
     # An inked outline keeps a white garment visible on the pale page.
     page = Image.new("RGB", cloth.size, PAPER)
-    page.paste(cloth.point(lambda level: int(0.55 * level)), mask=_beyond(shape, 120))
-    page.paste(cloth, mask=_beyond(shape, 175))
+    page.paste(cloth.point(lambda level: int(0.55 * level)), mask=_beyond(shape, 110))
+    page.paste(cloth, mask=_beyond(shape, 150))
     return page
 
 
