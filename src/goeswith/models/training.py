@@ -56,11 +56,17 @@ class _Progress:
 
 @contextmanager
 def seeded(*seed: int) -> Iterator[np.random.Generator]:
-    """Seed torch for a while, and leave the caller's random state as it was."""
+    """Make torch repeatable for a while, and leave the caller's state as it was."""
     rng = np.random.default_rng(seed)
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(int(rng.integers(2**62)))
-        yield rng
+    before = torch.get_deterministic_debug_mode()
+    # Otherwise threads add up the gradient of an indexed tensor in whatever order they finish.
+    torch.set_deterministic_debug_mode("warn")
+    try:
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(int(rng.integers(2**62)))
+            yield rng
+    finally:
+        torch.set_deterministic_debug_mode(before)
 
 
 def fingerprint(lesson: Lesson, *choices: object) -> str:

@@ -124,6 +124,7 @@ def weigh(
         return total
 
     optimizer = torch.optim.LBFGS(free, max_iter=40, line_search_fn="strong_wolfe")
-    optimizer.step(loss)
+    with training.seeded(lesson.seed):
+        optimizer.step(loss)
     mixed, pulls, cues = (tensor.detach().numpy() for tensor in fitted())
     return mixed, {"rule.pulls": pulls, "rule.cues": cues}
