@@ -21,12 +21,15 @@ TINY = {
     "learning_rate": 0.003,
     "epochs": 10,
 }
+LONGER = {"epochs": 40, "patience": 40, "learning_rate": 0.001}  # pixels alone learn slowly
 BLIND = {"pop", "rand"}
 DRAWING = {"mgcm-plus", "mgcm", "mgcm-v", "mgcm-no-pixel", "pix2pix-cm", "cyclegan-cm", "farm"}
 
 
 def tiny(model, **changes):
-    return {name: value for name, value in TINY.items() if name in setting_names(model)} | changes
+    settings = TINY | (LONGER if model == "mgcm-v" else {})
+    own = {name: value for name, value in settings.items() if name in setting_names(model)}
+    return own | changes
 
 
 @pytest.fixture(scope="module", params=MODELS)
