@@ -7,13 +7,15 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from goeswith import Stylist, building, store
-from goeswith.features.bank import chunks
+from goeswith import Stylist
+from goeswith.catalog.outfits import rows_of
+from goeswith.features.blobs import chunks
 from goeswith.features.ingest import link_key
 from goeswith.features.items import Items
-from goeswith.features.photos import cache_bank
+from goeswith.features.photos import cache_blobs
 from goeswith.models.base import take
-from goeswith.ranking.stock import rows_of
+from goeswith.pipeline import building
+from goeswith.store import format as store
 
 COLUMNS = ["title", "category", "slot", "color", "material"]
 OWN_SHARE = (0.6, 0.95)  # of a derived item, the rest being another real one of its slot
@@ -21,19 +23,21 @@ OWN_SHARE = (0.6, 0.95)  # of a derived item, the rest being another real one of
 
 def parents(real: Stylist, size: int, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
     """For each derived item, in slot order: a real item, another of its slot, and their shares."""
-    stock = real.contents.stock
-    first = np.sort(np.resize(rng.permutation(len(stock.items)), size))
-    starts, stops = np.array([(s.start, s.stop) for s in stock.shelves])[stock.items.slots[first]].T
+    index = real.contents.index
+    first = np.sort(np.resize(rng.permutation(len(index.items)), size))
+    starts, stops = np.array([(s.start, s.stop) for s in index.slot_rows])[
+        index.items.slots[first]
+    ].T
     return first, rng.integers(starts, stops), rng.uniform(*OWN_SHARE, (size, 1)).astype(np.float32)
 
 
 def write_catalogue(real: Stylist, size: int, folder: Path) -> None:
     """`items.csv` and as many outfits. The photos are links that the cache is told it has
     fetched, with blended features, so that no time goes on encoding them."""
-    stock, rng = real.contents.stock, np.random.default_rng(0)
+    index, rng = real.contents.index, np.random.default_rng(0)
     first, second, share = parents(real, size, rng)
-    features, thumbnail = stock.items.features(), real.thumbnail(stock.ids[0])
-    items = stock.frame.select(COLUMNS)[first].with_columns(
+    features, thumbnail = index.items.features(), real.thumbnail(index.ids[0])
+    items = index.frame.select(COLUMNS)[first].with_columns(
         id=pl.format("d{}", pl.int_range(size)),
         image=pl.format(f"http://127.0.0.1:9/{size}/{{}}.jpg", pl.int_range(size)),
         price=pl.Series(rng.integers(10, 200, size)),
@@ -45,16 +49,16 @@ def write_catalogue(real: Stylist, size: int, folder: Path) -> None:
         ):
             digest = hashlib.md5(url.encode()).hexdigest()
             blend = share[row] * features[first[row]] + (1 - share[row]) * features[second[row]]
-            key = stock.items.photos.feature_key(digest, slot)
+            key = index.items.photos.feature_key(digest, slot)
             entries |= {
                 link_key(url): digest.encode(),
                 digest: thumbnail,
                 key: blend.astype(np.float16).tobytes(),
             }
-        cache_bank().put(entries)
+        cache_blobs().put(entries)
     folder.mkdir(parents=True, exist_ok=True)
     items.write_csv(folder / "items.csv")
-    outfits = rows_of(stock.outfits, stock.frame)
+    outfits = rows_of(index.outfits, index.frame)
     members = [
         (number, f"d{min(size - 1, rng.integers(start, max(stop, start + 1)))}")
         for number, choice in enumerate(rng.integers(len(outfits), size=size))
@@ -65,24 +69,24 @@ def write_catalogue(real: Stylist, size: int, folder: Path) -> None:
 
 def write_store(real: Stylist, size: int, folder: Path) -> None:
     """A store whose ranking vectors are blended directly, for sizes whose photos would not fit."""
-    stock, rng = real.contents.stock, np.random.default_rng(0)
+    index, rng = real.contents.index, np.random.default_rng(0)
     first, second, share = parents(real, size, rng)
 
-    class Blender(type(stock.model)):
+    class Blender(type(index.model)):
         def embed(self, items: Items) -> dict:
             rows = items.frame["id"].cast(pl.Int64).to_numpy()
-            own, other = take(stock.vectors, first[rows]), take(stock.vectors, second[rows])
+            own, other = take(index.vectors, first[rows]), take(index.vectors, second[rows])
             blended = ("look", "profile", "style", "versatility")
             return own | {n: share[rows] * own[n] + (1 - share[rows]) * other[n] for n in blended}
 
     number = pl.int_range(size).cast(pl.String)
-    frame = stock.frame[first].with_columns(
+    frame = index.frame[first].with_columns(
         id=number,
         group=number,
         price=pl.Series(rng.integers(10, 200, size), dtype=pl.Float64),
         _photo=pl.lit(None, pl.String),
     )
-    model = Blender(stock.model.name, stock.model.settings, stock.model.state, stock.model.rules)
-    large = building.stocked(model, Items(frame, stock.items.photos), stock.outfits.clear())
+    model = Blender(index.model.name, index.model.settings, index.model.state, index.model.rules)
+    large = building.stocked(model, Items(frame, index.items.photos), index.outfits.clear())
     with store.locked(folder):
-        store.write(folder, replace(real.contents, stock=large))
+        store.write(folder, replace(real.contents, index=large))

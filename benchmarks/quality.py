@@ -15,16 +15,17 @@ import numpy as np
 from PIL import Image
 from records import Records, fill, markdown
 
-from goeswith import Stylist, building
-from goeswith.catalog.reading import read_catalog
-from goeswith.edits import Edits
-from goeswith.evaluation.exam import Exam
+from goeswith import Stylist
+from goeswith.catalog.outfits import outfit_table
 from goeswith.evaluation.splits import divide
+from goeswith.evaluation.test_set import TestSet
 from goeswith.features import backbone
-from goeswith.features.encoder import Machines
+from goeswith.features.encoder import PhotoOptions
 from goeswith.features.photos import Photos
-from goeswith.files import cache_folder
-from goeswith.ranking.stock import outfit_table
+from goeswith.pipeline import building
+from goeswith.sources.catalogs import read_catalog
+from goeswith.store.edits import Edits
+from goeswith.system.files import cache_folder
 
 RECORDS = Records("quality")
 SEEDS = (0, 1)
@@ -44,7 +45,9 @@ ABLATIONS = {
 @cache
 def prepared(data: Path) -> building.Prepared:
     catalog = read_catalog(data)
-    return building.prepare(catalog, None, ["mgcm-plus"], None, None, Photos(), Machines(), Edits())
+    return building.prepare(
+        catalog, None, ["mgcm-plus"], None, None, Photos(), PhotoOptions(), Edits()
+    )
 
 
 def measure(
@@ -57,17 +60,17 @@ def measure(
     for split, seed in zip(SPLITS, SEEDS, strict=True):
         parts, new = divide(split, shop.outfits, None, items.frame["id"].to_list(), seed)
         parts = replace(parts, valid=[], test=parts.test + ([] if new else parts.valid))
-        exam = Exam.set(items, parts, parts.test, ("top", "bottom"), ("shoot", None), seed)
+        test_set = TestSet.set(items, parts, parts.test, ("top", "bottom"), ("shoot", None), seed)
         early = items[np.flatnonzero(~items.frame["id"].is_in(list(new)).to_numpy())]
-        taught, recipe = (
+        taught, config = (
             outfit_table(parts.train[:outfits]),
-            replace(shop.recipe, seed=seed, sketches=False),
+            replace(shop.config, seed=seed, sketches=False),
         )
         model = building.fit(
-            early, taught, "mgcm-plus", settings, shop.rules["mgcm-plus"], recipe, None
+            early, taught, "mgcm-plus", settings, shop.rules["mgcm-plus"], config, None
         ).model
-        stock = building.stocked(model, items, taught)
-        figures = exam.mark(lambda a, b, s=stock: s.scores(s.everything[a], s.everything[b]), 10)
+        index = building.stocked(model, items, taught)
+        figures = test_set.mark(lambda a, b, s=index: s.scores(s.all_items[a], s.all_items[b]), 10)
         runs[split] = {metric: figures[metric].value for metric in METRICS}
         runs[split]["interval"] = round((figures["fair_auc"].high - figures["fair_auc"].low) / 2, 4)
     RECORDS.put(section, name, runs)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from goeswith.files import cache_folder
+from goeswith.system.files import cache_folder
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 

@@ -26,7 +26,7 @@ from records import Records, fill, markdown
 from timing import GOESWITH, command, load, median_ms, peak_mb, seconds, served
 
 from goeswith import Stylist
-from goeswith.ranking.search import Searches
+from goeswith.ranking.approximate import SlotIndexes
 
 SIZES = (100, 10_000, 100_000)
 RECORDS = Records("speed")
@@ -45,7 +45,7 @@ def apart(work, *arguments):
 
 
 def some(stylist: Stylist, slot: str, count: int) -> list[str]:
-    ids = stylist.contents.stock.frame.filter(slot=slot)["id"]
+    ids = stylist.contents.index.frame.filter(slot=slot)["id"]
     return ids.sample(count, with_replacement=True, seed=0).to_list()
 
 
@@ -114,15 +114,15 @@ def encode(data: Path, work: Path) -> None:
 def mgcm(data: Path, _: Path) -> None:
     from rivals import plain_mgcm_pairs_a_second
 
+    from goeswith.catalog.outfits import rows_of
     from goeswith.models import training
-    from goeswith.models.base import Lesson
+    from goeswith.models.base import TrainingData
     from goeswith.models.published.mgcm import Mgcm, MgcmSettings
-    from goeswith.ranking.stock import rows_of
 
-    stock, settings = Stylist.train(data, model="pop").contents.stock, MgcmSettings()
-    outfits = rows_of(stock.outfits, stock.frame)[:2000]
-    _, course = Mgcm.course("mgcm", settings, Lesson(stock.items, outfits, [], validation=[]))
-    ours = len(course.pairs) / seconds(lambda: training.train(course, "mgcm", "speed", 0, 1))
+    index, settings = Stylist.train(data, model="pop").contents.index, MgcmSettings()
+    outfits = rows_of(index.outfits, index.frame)[:2000]
+    _, task = Mgcm.task("mgcm", settings, TrainingData(index.items, outfits, [], validation=[]))
+    ours = len(task.pairs) / seconds(lambda: training.train(task, "mgcm", "speed", 0, 1))
     headline(
         "train mgcm, against a plain loop (pairs/s)",
         ours,
@@ -170,9 +170,9 @@ def _in_python(store: Path) -> dict[str, object]:
         "mb": peak_mb(),
     }
     figures["sketch"] = median_ms(stylist.sketch, tops[:9])
-    stock = stylist.contents.stock
-    if len(stock.items) == SIZES[1]:
-        keys = stock.model.keys(stock.vectors)
+    index = stylist.contents.index
+    if len(index.items) == SIZES[1]:
+        keys = index.model.keys(index.vectors)
         bare = median_ms(lambda row: np.argpartition(keys @ keys[row], -10), range(200))
         headline("match in 10,000 items, against a bare product (ms)", figures["match"], bare)
         everything = median_ms(stylist.match, tops)
@@ -227,7 +227,8 @@ def _search_million(store: Path) -> None:
     stylist = Stylist.load(store)
     exact = Stylist(
         replace(
-            stylist.contents, stock=replace(stylist.contents.stock, searches=Searches(), memo={})
+            stylist.contents,
+            index=replace(stylist.contents.index, approximate=SlotIndexes()),
         )
     )
     tops = some(stylist, "top", 100)

@@ -186,7 +186,7 @@ def test_word_vectors_from_a_word2vec_file(suffix, shop, tmp_path):
     settings = tiny(
         "mgcm-t", word2vec=tmp_path / f"words{suffix}", word_size=4, epochs=1, learning_rate=0
     )
-    state = Stylist.train(shop, model="mgcm-t", settings=settings).contents.stock.model.state
+    state = Stylist.train(shop, model="mgcm-t", settings=settings).contents.index.model.state
     assert state.weights["text.words.weight"][
         1 + state.notes["words"].index("navy")
     ] == pytest.approx(vector)

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from goeswith import GoeswithError, Stylist
-from goeswith.ranking import search
-from goeswith.slots import SLOTS
+from goeswith.catalog.slots import SLOTS
+from goeswith.ranking import approximate
 
 
 @pytest.fixture(scope="module")
@@ -190,8 +190,8 @@ assert not {"torch", "transformers", "onnxruntime", "cv2", "scipy"} & set(sys.mo
 
 
 def test_a_large_slot_is_searched_by_its_index(shop, catalog, monkeypatch, tmp_path):
-    monkeypatch.setattr(search, "LARGE", 3000)
-    monkeypatch.setattr(search, "SAMPLE", 1000)
+    monkeypatch.setattr(approximate, "LARGE", 3000)
+    monkeypatch.setattr(approximate, "SAMPLE", 1000)
     rng, words = np.random.default_rng(0), sorted(set(" ".join(catalog["title"]).split()))
     titles = [" ".join(rng.choice(words, 5)) for _ in range(4000)]
     more = pl.DataFrame(
@@ -201,7 +201,7 @@ def test_a_large_slot_is_searched_by_its_index(shop, catalog, monkeypatch, tmp_p
     Stylist.train(items.head(-50), shop / "outfits.csv", epochs=2).save(tmp_path / "store")
     stylist = Stylist.load(tmp_path / "store")
     stylist.update(items)
-    assert stylist.contents.stock.searches.saved
+    assert stylist.contents.index.approximate.saved
     cheap, found = ids_in(items.filter(pl.col("price") <= 3000), "bottom"), []
     for top in ids_in(catalog, "top")[:20]:
         exact = {cheap[n] for n in np.argsort(-stylist.scores([top], cheap)[0])[:10]}

@@ -6,9 +6,9 @@ import torch
 from helpers import ids_in, run, run_json
 
 from goeswith import GoeswithError, Stylist
+from goeswith.knowledge.rules.rule import Rule
 from goeswith.models.published.akd_dbpr import AkdNetwork, AkdSettings, project
 from goeswith.models.published.network import Batch, Sizes
-from goeswith.rules.rule import Rule
 
 RULE = """
 [[rule]]

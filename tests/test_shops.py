@@ -7,7 +7,7 @@ import pytest
 from helpers import read, run, run_json
 
 from goeswith import GoeswithError, Stylist
-from goeswith.catalog.shopify import COMPLEMENTARY
+from goeswith.platforms.shopify import COMPLEMENTARY
 
 OLD = (
     "Handle,Title,Body (HTML),Type,Published,Option1 Name,Option1 Value,Option2 Name,Option2 Value,"

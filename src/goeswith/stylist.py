@@ -8,30 +8,32 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 import numpy as np
 import polars as pl
 
-from goeswith import building, listing, store
-from goeswith.catalog.outfits import OutfitSource
-from goeswith.catalog.reading import read_catalog
+from goeswith.catalog.outfits import outfit_table, rows_of
+from goeswith.catalog.slots import ALL_SLOTS, check_slot, open_slots
 from goeswith.catalog.tables import TableSource
-from goeswith.edits import Edits, checked, read_edits
 from goeswith.errors import GoeswithError
-from goeswith.features.bank import Bank
-from goeswith.features.encoder import DEFAULT_ENCODER, Encoder, Machines
+from goeswith.features.blobs import BlobStore
+from goeswith.features.encoder import DEFAULT_ENCODER, Encoder, PhotoOptions
 from goeswith.features.items import Items
 from goeswith.features.photos import Photos
-from goeswith.keeper import Keeper
+from goeswith.knowledge.rules import statistics
+from goeswith.knowledge.rules.files import RuleFiles
+from goeswith.knowledge.rules.statistics import RuleStatistics
 from goeswith.models.base import History, Scores
 from goeswith.models.registry import DEFAULT_MODEL, make_settings
-from goeswith.newcomers import Photo, newcomer, with_photo
+from goeswith.pipeline import building, listing
+from goeswith.pipeline.keeper import Keeper
+from goeswith.pipeline.queries import Photo, newcomer, with_photo
 from goeswith.ranking import looks, rating
 from goeswith.ranking.filters import Filters, as_ids, eligible
+from goeswith.ranking.index import ItemIndex, ItemList
 from goeswith.ranking.matches import find_matches
 from goeswith.ranking.results import Look, Match, Rating
-from goeswith.ranking.stock import Pieces, Stock, outfit_table, rows_of
-from goeswith.rules import evidence
-from goeswith.rules.evidence import Evidence
-from goeswith.rules.files import RuleFiles
-from goeswith.slots import ALL_SLOTS, check_slot, open_slots
-from goeswith.store import Contents
+from goeswith.sources.catalogs import read_catalog
+from goeswith.sources.outfits import OutfitSource
+from goeswith.store import format as store
+from goeswith.store.edits import Edits, checked, read_edits
+from goeswith.store.format import Contents
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -69,10 +71,10 @@ class Stylist(Keeper):
         """
         settings = {**(settings or {}), **more_settings}
         make_settings(model, settings)  # mistakes show before the photos are read
-        edits, bank = Edits(), None
+        edits, blobs = Edits(), None
         if edits_from is not None:
-            edits, bank = read_edits(Path(edits_from)), Bank(Path(edits_from) / store.PHOTOS)
-        photos = Photos(Encoder(str(encoder)), bank)
+            edits, blobs = read_edits(Path(edits_from)), BlobStore(Path(edits_from) / store.PHOTOS)
+        photos = Photos(Encoder(str(encoder)), blobs)
         prepared = building.prepare(
             read_catalog(catalog, columns),
             outfits,
@@ -80,26 +82,26 @@ class Stylist(Keeper):
             rules,
             vocabulary,
             photos,
-            Machines(device, ray),
+            PhotoOptions(device, ray),
             edits,
         )
-        recipe = replace(
-            prepared.recipe,
+        config = replace(
+            prepared.config,
             seed=_whole("seed", seed, 0),
             sketches=sketches,
             columns=dict(columns or {}),
         )
-        stock = building.fit(
+        index = building.fit(
             prepared.items,
             outfit_table(prepared.outfits),
             model,
             settings,
             prepared.rules[model],
-            recipe,
+            config,
             device,
             edits.outfits,
         )
-        return cls(Contents(stock, recipe, edits, building.source_of(prepared.catalog)))
+        return cls(Contents(index, config, edits, building.source_of(prepared.catalog)))
 
     def update(
         self,
@@ -112,9 +114,9 @@ class Stylist(Keeper):
     ) -> None:
         """Take the catalogue as it is now, without a refit: add, change and drop items."""
         with self._writing:
-            read = read_catalog(catalog, self.contents.recipe.columns)
-            machines = Machines(device, ray, refresh=refresh_photos)
-            self.contents = building.updated(self.contents, read, machines, allow_drop=allow_drop)
+            read = read_catalog(catalog, self.contents.config.columns)
+            options = PhotoOptions(device, ray, refresh=refresh_photos)
+            self.contents = building.updated(self.contents, read, options, allow_drop=allow_drop)
 
     def retrain(
         self,
@@ -148,19 +150,19 @@ class Stylist(Keeper):
         if not 0 <= diversity <= 1:
             raise GoeswithError(f"diversity cannot be {diversity}: give a number from 0 to 1.")
         contents = self.contents
-        stock, (query, _) = contents.stock, _query(contents, items, photo, title, query_slot)
-        slots = [_rankable(stock, slot)] if slot else _partner_slots(stock, query)
-        pinned = stock.rows(as_ids(pins))
-        passing = eligible(stock, filters)
-        return find_matches(stock, query, slots, passing, _whole("k", k, 1), pinned, diversity)
+        index, (query, _) = contents.index, _query(contents, items, photo, title, query_slot)
+        slots = [_rankable(index, slot)] if slot else _partner_slots(index, query)
+        pinned = index.rows(as_ids(pins))
+        passing = eligible(index, filters)
+        return find_matches(index, query, slots, passing, _whole("k", k, 1), pinned, diversity)
 
     def scores(self, queries: Iterable[Ids], candidates: Ids) -> Scores:
         """[queries, candidates]. A query is an id, or a list of ids whose scores are averaged."""
-        stock = self.contents.stock
+        index = self.contents.index
         asked = [as_ids(query) for query in ([queries] if isinstance(queries, str) else queries)]
         if not all(asked):
             raise GoeswithError("One of the queries is empty: give it an id.")
-        return stock.outfit_scores(list(map(stock.rows, asked)), stock.rows(as_ids(candidates)))
+        return index.outfit_scores(list(map(index.rows, asked)), index.rows(as_ids(candidates)))
 
     def sketch(
         self,
@@ -173,13 +175,13 @@ class Stylist(Keeper):
     ) -> "Image.Image":
         """A picture of the ideal partner, in the slot given or else the first that is open."""
         contents = self.contents
-        stock, (query, new) = contents.stock, _query(contents, items, photo, title, query_slot)
-        if not (slots := [_rankable(stock, slot)] if slot else _partner_slots(stock, query)):
+        index, (query, new) = contents.index, _query(contents, items, photo, title, query_slot)
+        if not (slots := [_rankable(index, slot)] if slot else _partner_slots(index, query)):
             raise GoeswithError("No slot is left to sketch: name one.")
-        shown = stock.items[query.rows[query.rows >= 0]]
+        shown = index.items[query.rows[query.rows >= 0]]
         if new is not None:
             shown = Items(pl.concat([shown.frame, new.frame], how="diagonal"), new.photos)
-        return stock.model.sketch(query.vectors, shown, ALL_SLOTS.index(slots[0]))
+        return index.model.sketch(query.vectors, shown, ALL_SLOTS.index(slots[0]))
 
     def complete(
         self,
@@ -195,15 +197,15 @@ class Stylist(Keeper):
         contents = self.contents
         anchors, _ = _query(contents, [*as_ids(items), *as_ids(pins)], None, None, None)
         wanted = None if extras is None else [check_slot(s, looks.EXTRAS) for s in as_ids(extras)]
-        passing = eligible(contents.stock, filters)
+        passing = eligible(contents.index, filters)
         return looks.complete(
-            contents.stock, anchors, passing, _whole("k", k, 1, MAX_LOOKS), budget, wanted
+            contents.index, anchors, passing, _whole("k", k, 1, MAX_LOOKS), budget, wanted
         )
 
     def rate(self, items: Ids, **filters: Unpack[Filters]) -> Rating:
         """How good an outfit is, its weakest piece, and a better one that passes the filters."""
-        stock = self.contents.stock
-        return rating.rate(stock, np.unique(stock.rows(as_ids(items))), eligible(stock, filters))
+        index = self.contents.index
+        return rating.rate(index, np.unique(index.rows(as_ids(items))), eligible(index, filters))
 
     def export(
         self,
@@ -217,11 +219,11 @@ class Stylist(Keeper):
         **filters: Unpack[Filters],
     ) -> dict[str, Any]:
         """Write every item's partners to a file, and give figures on how widely they spread."""
-        from goeswith.export.writing import export
+        from goeswith.pipeline.export import export
 
-        stock = self.contents.stock
-        wanted = [_rankable(stock, slot) for slot in as_ids(slots)] or stock.ranked_slots
-        passing, k = eligible(stock, filters), _whole("k", k, 1, MAX_LOOKS)
+        index = self.contents.index
+        wanted = [_rankable(index, slot) for slot in as_ids(slots)] or index.ranked_slots
+        passing, k = eligible(index, filters), _whole("k", k, 1, MAX_LOOKS)
         return export(self.contents, Path(path), format, passing, k, wanted, spread, replace_links)
 
     def add(self, item: str, *, photo: Photo | None = None, **fields: Any) -> None:
@@ -237,66 +239,66 @@ class Stylist(Keeper):
     def edit(self, item: str, *, photo: Photo | None = None, **fields: Any) -> None:
         """Change an item's fields, such as `slot` or `hidden`. This wins over the catalogue."""
         with self._writing:
-            stock = self.contents.stock
-            name = stock.ids[stock.row(str(item))]
+            index = self.contents.index
+            name = index.ids[index.row(str(item))]
             self._edit(
                 Edits({name: with_photo(self.contents, checked(fields), photo, guess=False)})
             )
 
     def save_outfit(self, items: Ids) -> None:
         """Keep an outfit for the next `retrain`."""
-        stock = self.contents.stock
-        rows = np.unique(stock.rows(as_ids(items)))
+        index = self.contents.index
+        rows = np.unique(index.rows(as_ids(items)))
         if len(rows) < 2:
             raise GoeswithError("An outfit needs two items or more: add another.")
-        looks.check_outfit(stock, stock.everything[rows])
-        self._edit(Edits(outfits=(tuple(sorted(stock.ids[row] for row in rows)),)))
+        looks.check_outfit(index, index.all_items[rows])
+        self._edit(Edits(outfits=(tuple(sorted(index.ids[row] for row in rows)),)))
 
     @property
     def items(self) -> pl.DataFrame:
         """Every item as it was read, with what was decided about it and from what."""
-        return listing.readable(self.contents.stock.frame)
+        return listing.readable(self.contents.index.frame)
 
     def item(self, item: str) -> dict[str, Any]:
-        stock = self.contents.stock
-        return listing.readable(stock.frame.slice(stock.row(item), 1)).row(0, named=True)
+        index = self.contents.index
+        return listing.readable(index.frame.slice(index.row(item), 1)).row(0, named=True)
 
-    def rules(self) -> list[Evidence]:
+    def rules(self) -> list[RuleStatistics]:
         """Each rule, with how often it fires on the known outfits and how often it is right."""
-        stock = self.contents.stock
-        return evidence.weigh(stock.model.rules, self._known_pairs(), stock.frame)
+        index = self.contents.index
+        return statistics.weigh(index.model.rules, self._known_pairs(), index.frame)
 
-    def mine_rules(self, count: int = 20) -> list[Evidence]:
+    def mine_rules(self, count: int = 20) -> list[RuleStatistics]:
         """New rules that the known outfits bear out."""
         if (pairs := self._known_pairs()).is_empty():
             raise GoeswithError("Rules are mined from outfits, and this store has none: add some.")
-        return evidence.mine(pairs, self.contents.stock.frame, _whole("count", count, 1))
+        return statistics.mine(pairs, self.contents.index.frame, _whole("count", count, 1))
 
     def thumbnail(self, item: str) -> bytes | None:
         """The item's photo as a JPEG, if it has one."""
-        stock = self.contents.stock
-        return stock.items.photos.thumbnails([stock.frame["_photo"][stock.row(item)]])[0]
+        index = self.contents.index
+        return index.items.photos.thumbnails([index.frame["_photo"][index.row(item)]])[0]
 
     @property
     def problems(self) -> list[str]:
         """What was wrong with the files at the last `train` or `update`."""
-        return self.contents.recipe.problems
+        return self.contents.config.problems
 
     @property
     def history(self) -> History:
         """The losses and the validation figure of each epoch."""
-        return self.contents.stock.model.state.history
+        return self.contents.index.model.state.history
 
     def _known_pairs(self) -> pl.DataFrame:
-        stock = self.contents.stock
-        return evidence.cross_pairs(rows_of(stock.known_outfits, stock.frame), stock.frame)
+        index = self.contents.index
+        return statistics.known_pairs(rows_of(index.known_outfits, index.frame), index.items)
 
 
 def _query(
     contents: Contents, items: Ids | None, photo: Photo | None, title: str | None, slot: str | None
-) -> tuple[Pieces, Items | None]:
-    stock = contents.stock
-    stored = stock.everything[np.array(list(dict.fromkeys(stock.rows(as_ids(items)))), np.intp)]
+) -> tuple[ItemList, Items | None]:
+    index = contents.index
+    stored = index.all_items[np.array(list(dict.fromkeys(index.rows(as_ids(items)))), np.intp)]
     if photo is None and not title:
         if not len(stored):
             raise GoeswithError(
@@ -304,23 +306,23 @@ def _query(
             )
         return stored, None
     new = newcomer(contents, photo, title, slot)
-    return stored + stock.new_pieces(new), new
+    return stored + index.new_items(new), new
 
 
-def _partner_slots(stock: Stock, query: Pieces) -> list[str]:
+def _partner_slots(index: ItemIndex, query: ItemList) -> list[str]:
     worn = [ALL_SLOTS[slot] for slot in query.slots]
-    if not set(worn) & set(stock.model.slots):
+    if not set(worn) & set(index.model.slots):
         raise GoeswithError(
-            f"{stock.model.name} finds no partners for an item in the slot {worn[0]!r}: "
+            f"{index.model.name} finds no partners for an item in the slot {worn[0]!r}: "
             "if that slot is wrong, correct it with `goeswith edit`."
         )
-    return [slot for slot in open_slots(worn) if slot in stock.ranked_slots]
+    return [slot for slot in open_slots(worn) if slot in index.ranked_slots]
 
 
-def _rankable(stock: Stock, slot: str) -> str:
-    if (name := check_slot(slot)) not in stock.model.slots:
-        ranked = " and ".join(stock.model.slots)
-        raise GoeswithError(f"{stock.model.name} ranks only {ranked}: use mgcm-plus for {name}.")
+def _rankable(index: ItemIndex, slot: str) -> str:
+    if (name := check_slot(slot)) not in index.model.slots:
+        ranked = " and ".join(index.model.slots)
+        raise GoeswithError(f"{index.model.name} ranks only {ranked}: use mgcm-plus for {name}.")
     return name
 
 

@@ -1,1 +1,1 @@
-"""Turn what users have into a `Catalog` and outfits."""
+"""What an item is: its fields, slot, wearer and attributes, and the tables that hold them."""

@@ -8,8 +8,8 @@ from typing import Any
 import polars as pl
 
 from goeswith.catalog.schema import ATTRIBUTES
+from goeswith.catalog.slots import ALL_SLOTS, OTHER
 from goeswith.catalog.vocabulary import Vocabulary, tokens
-from goeswith.slots import ALL_SLOTS, OTHER
 
 LEVELS = re.compile(r"[>/|›»]")
 ALTERNATIVES = re.compile(r"[&,]| and ")

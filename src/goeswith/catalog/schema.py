@@ -6,11 +6,6 @@ import polars as pl
 
 Outfit = tuple[str, ...]
 
-TEXT_COLUMNS = (
-    "id", "title", "description", "category", "tags", "slot", "color", "material", "pattern",
-    "brand", "gender", "age", "group", "url", "image",
-)  # fmt: skip
-COLUMNS = (*TEXT_COLUMNS, "price", "in_stock", "published")
 ATTRIBUTES = ("category", "color", "material", "pattern", "brand")
 MAX_ITEMS = 5_000_000
 
@@ -27,7 +22,7 @@ class Splits:
 
 @dataclass(frozen=True)
 class Catalog:
-    """One row an item: `COLUMNS`, the user's other columns, and ours, which start with `_`."""
+    """One row an item: the standard columns, the user's others, and ours, which start with `_`."""
 
     items: pl.DataFrame
     format: str = "table"

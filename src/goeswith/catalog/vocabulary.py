@@ -9,9 +9,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from goeswith.catalog.slots import ALL_SLOTS
 from goeswith.catalog.tables import read_text
 from goeswith.errors import GoeswithError
-from goeswith.slots import ALL_SLOTS
 
 BUILT_IN = Path(__file__).with_name("vocabulary.toml")
 KINDS = ("category", "color", "material", "pattern", "brand", "gender", "age")

@@ -25,24 +25,24 @@ def parser() -> Parser:
         own.add_argument("-v", "--verbose", action="store_true", help="print every epoch")
         return own
 
-    _demo(command("demo", "serving", "draw a sample shop, train on it and serve it", store=False))
+    _demo(command("demo", "serve", "draw a sample shop, train on it and serve it", store=False))
     _items(
         command(
-            "items", "keeping", "list every item as it was read; downloads no photo", store=False
+            "items", "manage", "list every item as it was read; downloads no photo", store=False
         )
     )
-    _train(command("train", "keeping", "learn from a catalogue and write a store", store=False))
-    _update(command("update", "keeping", "take the catalogue as it is now, without a refit"))
-    _retrain(command("retrain", "keeping", "refit on what the store holds, saved outfits included"))
-    _edit(command("edit", "keeping", "correct, hide or show an item"))
-    _match(command("match", "asking", "rank what goes with an item, a photo or a title"))
-    _sketch(command("sketch", "asking", "draw the ideal partner"))
-    _complete(command("complete", "asking", "build whole looks around some items"))
-    _rate(command("rate", "asking", "rate an outfit and find its weakest piece"))
-    _export(command("export", "asking", "write every item's partners to a file"))
-    _rules(command("rules", "studying", "show how well each rule holds, or mine new ones"))
-    _evaluate(command("evaluate", "studying", "compare models on held-out outfits", store=False))
-    _serve(command("serve", "serving", "start the HTTP API and the studio"))
+    _train(command("train", "manage", "learn from a catalogue and write a store", store=False))
+    _update(command("update", "manage", "take the catalogue as it is now, without a refit"))
+    _retrain(command("retrain", "manage", "refit on what the store holds, saved outfits included"))
+    _edit(command("edit", "manage", "correct, hide or show an item"))
+    _match(command("match", "recommend", "rank what goes with an item, a photo or a title"))
+    _sketch(command("sketch", "recommend", "draw the ideal partner"))
+    _complete(command("complete", "recommend", "build whole looks around some items"))
+    _rate(command("rate", "recommend", "rate an outfit and find its weakest piece"))
+    _export(command("export", "recommend", "write every item's partners to a file"))
+    _rules(command("rules", "measure", "show how well each rule holds, or mine new ones"))
+    _evaluate(command("evaluate", "measure", "compare models on held-out outfits", store=False))
+    _serve(command("serve", "serve", "start the HTTP API and the studio"))
     return root
 
 
@@ -210,7 +210,13 @@ def _filters(own: Parser) -> None:
     own.add_argument("--exclude", action="append", default=[], metavar="ID")
     own.add_argument("--min-price", type=float)
     own.add_argument("--max-price", type=float)
-    _assignments(own, "--where", "COLUMN=VALUE", "repeat a column to allow several values")
+    own.add_argument(
+        "--where",
+        action="append",
+        default=[],
+        metavar="COLUMN=VALUE",
+        help="repeat a column to allow several values",
+    )
     own.add_argument("--sold-out", action="store_true", help="recommend what is out of stock too")
 
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from goeswith.cli.arguments import parser
 from goeswith.errors import GoeswithError
-from goeswith.layout import plain
+from goeswith.system.terminal import plain
 
 
 class _Messages(logging.Handler):

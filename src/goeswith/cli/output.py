@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import Any
 
-from goeswith.layout import Grid, as_text, plain
+from goeswith.system.terminal import Grid, as_text, plain
 
 CELL, WIDTH, INDENT = 48, 100, "    "
 
@@ -29,7 +29,7 @@ def print_table(header: list[str], rows: list[list[Any]], notes: Sequence[str] =
         )
     used = [n for n in range(len(header)) if not rows or any(row[n] for row in grid[1:])]
     lines = as_text([[row[n] for n in used] for row in grid]).split("\n")
-    for line, note in zip_longest(lines, ["", "", *notes]):
+    for line, note in zip_longest(lines, ["", *notes]):
         print(line)
         if note:
             print(textwrap.fill(note, WIDTH, initial_indent=INDENT, subsequent_indent=INDENT))

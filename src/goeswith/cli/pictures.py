@@ -1,5 +1,6 @@
 """Rows of captioned pictures on one sheet."""
 
+import io
 import textwrap
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 from goeswith.cli.output import say
 from goeswith.errors import GoeswithError
 from goeswith.features.decode import decode
-from goeswith.files import replacing
+from goeswith.system.files import write_file
 
 Tile = tuple[bytes | Image.Image | None, str]
 WIDTH, HEIGHT, CAPTION, GAP = 180, 230, 40, 10
@@ -35,6 +36,7 @@ def sheet(rows: list[list[Tile]]) -> Image.Image:
 def save(image: Image.Image, path: Path) -> None:
     if path.suffix.lower() not in {".png", ".jpg", ".jpeg", ".webp"}:
         raise GoeswithError(f"Cannot tell what kind of picture {path} is: end its name in .png.")
-    with replacing(path) as draft:
-        image.save(draft)
+    buffer = io.BytesIO()
+    image.save(buffer, Image.registered_extensions()[path.suffix.lower()])
+    write_file(path, buffer.getbuffer())
     say(f"Wrote {path}.")

@@ -8,26 +8,26 @@ from typing import Any
 
 import numpy as np
 
-from goeswith import building
-from goeswith.catalog.outfits import OutfitSource
-from goeswith.catalog.reading import read_catalog
+from goeswith.catalog.outfits import Rows, outfit_table, pairs_of, rows_of
 from goeswith.catalog.tables import TableSource
-from goeswith.edits import Edits
 from goeswith.errors import GoeswithError
-from goeswith.evaluation.blind import blind_scorers
-from goeswith.evaluation.exam import Exam, Scorer
+from goeswith.evaluation.baselines import blind_scorers
 from goeswith.evaluation.report import Report, Result
 from goeswith.evaluation.rule_effects import rule_effects as effects_of_rules
 from goeswith.evaluation.splits import divide
+from goeswith.evaluation.test_set import Scorer, TestSet
 from goeswith.features.decode import to_jpeg
-from goeswith.features.encoder import DEFAULT_ENCODER, Encoder, Machines
-from goeswith.features.items import Rows
+from goeswith.features.encoder import DEFAULT_ENCODER, Encoder, PhotoOptions
 from goeswith.features.photos import Photos
+from goeswith.knowledge.rules.files import RuleFiles
 from goeswith.models.base import take
-from goeswith.models.published.pairs import PairSettings, pairs_in
+from goeswith.models.published.pairs import PairSettings
 from goeswith.models.registry import DEFAULT_MODEL, make_settings, setting_names
-from goeswith.ranking.stock import Stock, outfit_table, rows_of
-from goeswith.rules.files import RuleFiles
+from goeswith.pipeline import building
+from goeswith.ranking.index import ItemIndex
+from goeswith.sources.catalogs import read_catalog
+from goeswith.sources.outfits import OutfitSource
+from goeswith.store.edits import Edits
 
 SHEET_COLUMNS = 8
 MIN_QUESTIONS = 5
@@ -66,44 +66,44 @@ def evaluate(
     read = read_catalog(catalog, columns)
     own = read.splits if outfits is None else None
     split = split or ("own" if own else "random")
-    photos, machines = Photos(Encoder(str(encoder))), Machines(device, ray)
-    prepared = building.prepare(read, outfits, models, rules, vocabulary, photos, machines, Edits())
-    items, recipe = prepared.items, replace(prepared.recipe, seed=seed, sketches=sketches)
+    photos, options = Photos(Encoder(str(encoder))), PhotoOptions(device, ray)
+    prepared = building.prepare(read, outfits, models, rules, vocabulary, photos, options, Edits())
+    items, config = prepared.items, replace(prepared.config, seed=seed, sketches=sketches)
     splits, new = divide(split, prepared.outfits, own, items.frame["id"].to_list(), seed)
-    exam, rehearsal = (
-        Exam.set(items, splits, held, pair.slots, (within, fair_within), seed)
+    test_set, rehearsal = (
+        TestSet.set(items, splits, held, pair.slots, (within, fair_within), seed)
         for held in (splits.test, splits.valid)
     )
-    if len(exam.pairs) < MIN_QUESTIONS:
+    if len(test_set.pairs) < MIN_QUESTIONS:
         raise GoeswithError(
-            f"Only {len(exam.pairs)} new {' and '.join(pair.slots)} pairs are left to test on: "
+            f"Only {len(test_set.pairs)} new {' and '.join(pair.slots)} pairs are left to test on: "
             "give more outfits."
         )
     taught = outfit_table(splits.train)
     early = items[np.flatnonzero(~items.frame["id"].is_in(list(new)).to_numpy())]
-    shown = exam.pairs[items.has_photo[exam.pairs].all(axis=1)][:SHEET_COLUMNS]
+    shown = test_set.pairs[items.has_photo[test_set.pairs].all(axis=1)][:SHEET_COLUMNS]
 
     results, templates = [], {}
     for name, chosen, swept in runs:
         started = time.perf_counter()
-        stock = building.fit(
+        index = building.fit(
             early,
             taught,
             name,
             chosen,
             prepared.rules[name],
-            recipe,
+            config,
             device,
             validation=splits.valid,
         )
-        seconds, model = round(time.perf_counter() - started, 1), stock.model
-        stock = building.stocked(model, items, taught) if new else stock
+        seconds, model = round(time.perf_counter() - started, 1), index.model
+        index = building.stocked(model, items, taught) if new else index
         effects = (
-            effects_of_rules(stock, exam.triplets())
+            effects_of_rules(index, test_set.triplets())
             if rule_effects and model.scored_rules()
             else []
         )
-        figures = exam.mark(_scorer(stock), k)
+        figures = test_set.mark(_scorer(index), k)
         results.append(
             Result(
                 name,
@@ -117,10 +117,10 @@ def evaluate(
             )
         )
         if sketches and model.can_sketch:
-            templates[results[-1].label] = _templates(stock, shown)
-    pairs = pairs_in(rows_of(taught, items.frame), items, pair.slots)
+            templates[results[-1].label] = _templates(index, shown)
+    pairs = pairs_of(rows_of(taught, items.frame), items.slots, pair.slots)
     for name, scorer in blind_scorers(items, pairs, rehearsal.triplets()).items():
-        results.append(Result(name, exam.mark(scorer, k), blind=True))
+        results.append(Result(name, test_set.mark(scorer, k), blind=True))
 
     setup = {
         "catalogue": f"{read.format}, {len(items)} items",
@@ -128,7 +128,7 @@ def evaluate(
         "seed": seed,
         "slots": " and ".join(pair.slots),
         "training pairs": len(pairs),
-        "test pairs": len(exam.pairs),
+        "test pairs": len(test_set.pairs),
         "negatives within": within,
         "fair rivals within": fair_within or within,
     }
@@ -168,17 +168,17 @@ def _runs(
     return runs
 
 
-def _scorer(stock: Stock) -> Scorer:
-    return lambda tops, bottoms: stock.scores(stock.everything[tops], stock.everything[bottoms])
+def _scorer(index: ItemIndex) -> Scorer:
+    return lambda tops, bottoms: index.scores(index.all_items[tops], index.all_items[bottoms])
 
 
-def _templates(stock: Stock, pairs: Rows) -> list[bytes | None]:
+def _templates(index: ItemIndex, pairs: Rows) -> list[bytes | None]:
     return [
         to_jpeg(
-            stock.model.sketch(
-                take(stock.vectors, pair[:1]),
-                stock.items[pair[:1]],
-                int(stock.items.slots[pair[1]]),
+            index.model.sketch(
+                take(index.vectors, pair[:1]),
+                index.items[pair[:1]],
+                int(index.items.slots[pair[1]]),
             )
         )
         for pair in pairs

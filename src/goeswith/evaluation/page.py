@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from matplotlib.figure import Figure
 
-from goeswith.layout import Grid
+from goeswith.system.terminal import Grid
 
 if TYPE_CHECKING:
     from goeswith.evaluation.report import Report, Result

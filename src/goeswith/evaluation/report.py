@@ -6,9 +6,9 @@ from typing import Any
 
 from goeswith.evaluation.metrics import Figure
 from goeswith.evaluation.rule_effects import RuleEffect
-from goeswith.files import replacing
-from goeswith.layout import Grid, as_text
 from goeswith.models.base import History
+from goeswith.system.files import write_file
+from goeswith.system.terminal import Grid, as_text
 
 LEAK = 0.6  # a blind baseline's AUC above this is pointed out
 
@@ -79,8 +79,7 @@ class Report:
     def write_html(self, path: str | Path) -> None:
         from goeswith.evaluation.page import page
 
-        with replacing(path) as draft:
-            draft.write_text(page(self), encoding="utf-8")
+        write_file(path, page(self).encode())
 
 
 def _shown(figure: Figure | None) -> str:

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from goeswith.catalog.outfits import Rows
 from goeswith.evaluation.metrics import losses
-from goeswith.features.items import Rows
+from goeswith.knowledge.rules.matching import fires, sides
 from goeswith.models.base import take
-from goeswith.ranking.stock import Stock
-from goeswith.rules.matching import fires, sides
+from goeswith.ranking.index import ItemIndex
 
 
 @dataclass(frozen=True)
@@ -20,16 +20,16 @@ class RuleEffect:
     auc_without: float  # and with this rule's part taken out of the score
 
 
-def rule_effects(stock: Stock, triplets: Rows) -> list[RuleEffect]:
-    rules, model = stock.model.scored_rules(), stock.model
-    codes = sides(rules, stock.frame)
+def rule_effects(index: ItemIndex, triplets: Rows) -> list[RuleEffect]:
+    rules, model = index.model.scored_rules(), index.model
+    codes = sides(rules, index.frame)
     fired = fires(codes[triplets[:, :1]], codes[triplets[:, 1:]])
     favours = (fired[:, 0].astype(int) - fired[:, 1]) * [rule.sign for rule in rules]
     scores = np.zeros((len(triplets), 2), np.float32)
     pulls = np.zeros((len(triplets), 2, len(rules)), np.float32)
     for n in np.flatnonzero(favours.any(axis=1)):
-        own, slot = stock.items.slots[triplets[n, :2]].tolist()
-        pair = take(stock.vectors, triplets[n, :1]), own, take(stock.vectors, triplets[n, 1:]), slot
+        own, slot = index.items.slots[triplets[n, :2]].tolist()
+        pair = take(index.vectors, triplets[n, :1]), own, take(index.vectors, triplets[n, 1:]), slot
         scores[n] = model.score(*pair)[0]
         if (each := model.rule_terms(*pair)) is not None:
             pulls[n] = each[0]

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from goeswith.errors import GoeswithError
 from goeswith.features.encoder import SIDE, TAPS, Encoder
 from goeswith.features.hub import locate
-from goeswith.files import cache_folder, replacing
+from goeswith.system.files import cache_folder, write_file
 
 PATCH = 14
 GRID = SIDE // PATCH
@@ -32,8 +32,7 @@ def onnx_backbone(encoder: Encoder) -> Backbone:
 
     path = cache_folder() / f"encoder-{encoder.tag}.onnx"
     if not path.exists():
-        with replacing(path) as draft:
-            draft.write_bytes(_quantise(_folder(encoder)))
+        write_file(path, _quantise(_folder(encoder)))
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # a photo a core is quicker than cores sharing a photo
     session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])

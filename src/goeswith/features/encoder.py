@@ -40,7 +40,7 @@ class Encoder:
 
 
 @dataclass(frozen=True)
-class Machines:
+class PhotoOptions:
     """Where and how far photos are read."""
 
     device: str | None = None

@@ -7,18 +7,18 @@ import polars as pl
 
 from goeswith.errors import PhotoError
 from goeswith.features.decode import decode, to_jpeg
-from goeswith.features.encoder import Machines
+from goeswith.features.encoder import PhotoOptions
 from goeswith.features.extract import Encoded, Job, digest_of, extract
 from goeswith.features.fetch import Downloader, is_url, read_file
-from goeswith.features.photos import Photos, cache_bank
+from goeswith.features.photos import Photos, cache_blobs
 from goeswith.features.workers import Results, extract_all
-from goeswith.progress import track
+from goeswith.system.progress import track
 
 BATCH = 16
 
 
 def ingest(
-    items: pl.DataFrame, photos: Photos, machines: Machines
+    items: pl.DataFrame, photos: Photos, options: PhotoOptions
 ) -> tuple[pl.DataFrame, list[str]]:
     """The items with `_photo`, the digest of each one's photo, and the problems met.
 
@@ -29,10 +29,10 @@ def ingest(
     todo = items.with_row_index("_row").filter(
         stale | (items["_photo"].is_null() & items["image"].is_not_null())
     )
-    run = _Run(photos, machines.refresh)
+    run = _Run(photos, options.refresh)
     batches = run.batches(todo.select("_row", "image", "slot", "_photo"))
     if first := next(batches, None):  # a run with nothing to encode starts no workers
-        done = extract_all(chain([first], batches), photos.encoder, machines.device, machines.ray)
+        done = extract_all(chain([first], batches), photos.encoder, options.device, options.ray)
         for work, results in done:
             run.keep(work, results)
     rows = todo["_row"].to_list()
@@ -80,7 +80,7 @@ class _Run:
                 yield work
 
     def keep(self, work: dict[int, Job], results: Results) -> None:
-        cache_bank().put(_entries(self.photos, list(work.values()), results))
+        cache_blobs().put(_entries(self.photos, list(work.values()), results))
         for row, result in zip(work, results, strict=True):
             if isinstance(result, Encoded):
                 self.digests[row] = result.digest

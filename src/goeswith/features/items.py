@@ -7,11 +7,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from goeswith.catalog.outfits import Rows
+from goeswith.catalog.slots import ALL_SLOTS
 from goeswith.catalog.vocabulary import tokens
 from goeswith.features.photos import Photos
-from goeswith.slots import ALL_SLOTS
-
-Rows = NDArray[np.intp]
 
 
 @dataclass(frozen=True)

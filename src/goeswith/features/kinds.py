@@ -7,11 +7,11 @@ from functools import cache
 import numpy as np
 from PIL import Image
 
-from goeswith.devices import fast_precision, pick_device
-from goeswith.features.bank import chunks
+from goeswith.features.blobs import chunks
 from goeswith.features.hub import locate
-from goeswith.features.photos import Photos, cache_bank, kind_key
-from goeswith.progress import track
+from goeswith.features.photos import Photos, cache_blobs, kind_key
+from goeswith.system.devices import fast_precision, pick_device
+from goeswith.system.progress import track
 
 MODEL = "google/siglip-base-patch16-224"
 BATCH = 8
@@ -41,7 +41,7 @@ def guess_kinds(digests: Sequence[str], photos: Photos, device: str | None) -> l
         entries = {
             kind_key(digest): kind.encode() for digest, kind in zip(batch, kinds, strict=True)
         }
-        cache_bank().put(entries)
+        cache_blobs().put(entries)
         found |= entries
     return [found[kind_key(digest)].decode() for digest in digests]
 

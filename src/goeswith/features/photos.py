@@ -9,14 +9,14 @@ import polars as pl
 from numpy.typing import NDArray
 
 from goeswith.errors import GoeswithError
-from goeswith.features.bank import Bank, chunks
+from goeswith.features.blobs import BlobStore, chunks
 from goeswith.features.encoder import Encoder
 from goeswith.features.fetch import is_url
-from goeswith.files import cache_folder
+from goeswith.system.files import cache_folder
 
 
-def cache_bank() -> Bank:
-    return Bank(cache_folder() / "photos.sqlite")
+def cache_blobs() -> BlobStore:
+    return BlobStore(cache_folder() / "photos.sqlite")
 
 
 def kind_key(digest: str) -> str:
@@ -37,7 +37,7 @@ class Photos:
     """Thumbnails and features by a photo's digest: from memory, a store's bank, or the cache."""
 
     encoder: Encoder = field(default_factory=Encoder)
-    stored: Bank | None = None
+    stored: BlobStore | None = None
     held: dict[str, bytes] = field(default_factory=dict)
 
     def thumbnails(self, digests: Sequence[str | None]) -> list[bytes | None]:
@@ -69,28 +69,28 @@ class Photos:
 
     def get(self, keys: Sequence[str]) -> dict[str, bytes]:
         found = {key: self.held[key] for key in keys if key in self.held}
-        for bank in self._banks():
-            found |= bank.get([key for key in keys if key not in found])
+        for blobs in self._blob_stores():
+            found |= blobs.get([key for key in keys if key not in found])
             if all(key in found for key in keys):
                 break
         return found
 
     def absent(self, keys: Sequence[str]) -> set[str]:
         absent = set(keys) - self.held.keys()
-        for bank in self._banks():
-            absent -= bank.present(list(absent))
+        for blobs in self._blob_stores():
+            absent -= blobs.present(list(absent))
             if not absent:
                 break
         return absent
 
-    def copy_into(self, bank: Bank, keys: list[str]) -> None:
-        for chunk in chunks(sorted(set(keys) - bank.present(keys))):
-            bank.put(self.get(chunk))
+    def copy_into(self, blobs: BlobStore, keys: list[str]) -> None:
+        for chunk in chunks(sorted(set(keys) - blobs.present(keys))):
+            blobs.put(self.get(chunk))
 
     def pinned(self) -> "Photos":
         return replace(self, encoder=self.encoder.pinned())
 
-    def _banks(self) -> Iterator[Bank]:
+    def _blob_stores(self) -> Iterator[BlobStore]:
         if self.stored:
             yield self.stored
-        yield cache_bank()
+        yield cache_blobs()

@@ -9,12 +9,12 @@ from contextlib import contextmanager
 
 from threadpoolctl import threadpool_limits
 
-from goeswith.devices import cores, pick_device
 from goeswith.errors import GoeswithError, PhotoError, missing_extra
 from goeswith.features.backbone import load_backbone
 from goeswith.features.encoder import Encoder
 from goeswith.features.extract import Encoded, Job, extract
 from goeswith.features.fetch import Downloader
+from goeswith.system.devices import cores, pick_device
 
 Work = dict[int, Job]  # by row
 Results = list[Encoded | PhotoError]

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from goeswith.catalog.outfits import Rows
+from goeswith.catalog.slots import SLOTS
 from goeswith.errors import GoeswithError
-from goeswith.features.items import Items, Rows
-from goeswith.rules.rule import Rule
-from goeswith.slots import SLOTS
+from goeswith.features.items import Items
+from goeswith.knowledge.rules.rule import Rule
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -23,7 +24,7 @@ History = list[dict[str, float]]
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingData:
     """What a model is fitted on. Outfits are arrays of rows in `items`."""
 
     items: Items
@@ -55,7 +56,7 @@ class Model(ABC):
 
     @classmethod
     @abstractmethod
-    def fit(cls, name: str, settings: Any, lesson: Lesson) -> Self: ...
+    def fit(cls, name: str, settings: Any, data: TrainingData) -> Self: ...
 
     @abstractmethod
     def embed(self, items: Items) -> Arrays:

@@ -15,20 +15,20 @@ from pathlib import Path
 import numpy as np
 import torch
 from safetensors import safe_open
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from goeswith.errors import GoeswithError
-from goeswith.files import cache_folder, replacing
-from goeswith.models.base import Arrays, History, Lesson
-from goeswith.progress import track
+from goeswith.models.base import Arrays, History, TrainingData
+from goeswith.system.files import cache_folder, write_file
+from goeswith.system.progress import track
 
 log = logging.getLogger("goeswith")
 Step = tuple[str, Tensor]  # an optimiser's name, and the loss for it to descend
 CHECKPOINT_SHARE = 0.03  # of the training time, at most
 
 
-class Course(ABC):
+class TrainingTask(ABC):
     """A network with its data, as the loop sees it."""
 
     network: nn.Module
@@ -69,42 +69,42 @@ def seeded(*seed: int) -> Iterator[np.random.Generator]:
         torch.set_deterministic_debug_mode(before)
 
 
-def fingerprint(lesson: Lesson, *choices: object) -> str:
+def fingerprint(data: TrainingData, *choices: object) -> str:
     """Names a training run, so that only the very same run resumes it."""
-    digest = hashlib.sha256(repr((choices, lesson.seed, lesson.rules)).encode())
-    digest.update(lesson.items.photos.encoder.tag.encode())
-    digest.update(lesson.items.frame.drop("image", "_stamp").hash_rows().to_numpy().tobytes())
-    for outfits in (lesson.outfits, lesson.validation or []):
+    digest = hashlib.sha256(repr((choices, data.seed, data.rules)).encode())
+    digest.update(data.items.photos.encoder.tag.encode())
+    digest.update(data.items.frame.drop("image", "_stamp").hash_rows().to_numpy().tobytes())
+    for outfits in (data.outfits, data.validation or []):
         digest.update(b"|".join(outfit.tobytes() for outfit in outfits))
     return digest.hexdigest()[:24]
 
 
 def train(
-    course: Course, label: str, key: str, seed: int, epochs: int, patience: int | None = None
+    task: TrainingTask, label: str, key: str, seed: int, epochs: int, patience: int | None = None
 ) -> History:
     """Train, and leave the network with the weights of its best epoch."""
     checkpoint = cache_folder() / "checkpoints" / f"{key}.safetensors"
-    progress = _resume(course, checkpoint, label) if checkpoint.exists() else _Progress()
+    progress = _resume(task, checkpoint, label) if checkpoint.exists() else _Progress()
     next_save = 0.0
     for epoch in range(len(progress.history), epochs):
         if patience and progress.epochs_since_best() >= patience:
             break
         with seeded(seed, epoch) as rng:
-            figures = _epoch(course, f"{label}, epoch {epoch + 1}", epoch, rng)
-        course.network.eval()
+            figures = _epoch(task, f"{label}, epoch {epoch + 1}", epoch, rng)
+        task.network.eval()
         with torch.no_grad():
-            if (validation := course.validate()) is not None:
+            if (validation := task.validate()) is not None:
                 figures["validation"] = validation
         progress.history.append({"epoch": epoch + 1, **figures})
         if progress.epochs_since_best() == 0:
-            progress.best = {k: v.detach().clone() for k, v in course.network.state_dict().items()}
+            progress.best = {k: v.detach().clone() for k, v in task.network.state_dict().items()}
         if epoch + 1 < epochs and (started := time.monotonic()) >= next_save:
-            _save(course, progress, checkpoint)
+            _save(task, progress, checkpoint)
             next_save = started + (time.monotonic() - started) / CHECKPOINT_SHARE
         shown = ", ".join(f"{name} {value:.4g}" for name, value in figures.items())
         log.info("%s, epoch %d: %s", label, epoch + 1, shown)
-    course.network.load_state_dict(progress.best)
-    course.network.eval()
+    task.network.load_state_dict(progress.best)
+    task.network.eval()
     checkpoint.unlink(missing_ok=True)
     return progress.history
 
@@ -118,42 +118,43 @@ def load_weights(network: nn.Module, weights: Arrays, prefix: str = "") -> None:
     network.eval()
 
 
-def _epoch(course: Course, label: str, epoch: int, rng: np.random.Generator) -> dict[str, float]:
-    course.network.train()
+def _epoch(
+    task: TrainingTask, label: str, epoch: int, rng: np.random.Generator
+) -> dict[str, float]:
+    task.network.train()
     losses = defaultdict(list)
-    total = course.steps_per_epoch * len(course.optimizers)
-    for name, loss in track(course.steps(epoch, rng), label, total):
+    total = task.steps_per_epoch * len(task.optimizers)
+    for name, loss in track(task.steps(epoch, rng), label, total):
         losses[name].append(loss.item())
         if not math.isfinite(losses[name][-1]):
             raise GoeswithError(
                 f"The {name} loss of {label} is not finite: lower the learning_rate setting."
             )
-        optimizer = course.optimizers[name]
+        optimizer = task.optimizers[name]
         optimizer.zero_grad()
         loss.backward(inputs=[p for group in optimizer.param_groups for p in group["params"]])
         optimizer.step()
     return {f"{name} loss": float(np.mean(values)) for name, values in losses.items()}
 
 
-def _save(course: Course, progress: _Progress, path: Path) -> None:
-    tensors = {f"now/{k}": v for k, v in course.network.state_dict().items()}
+def _save(task: TrainingTask, progress: _Progress, path: Path) -> None:
+    tensors = {f"now/{k}": v for k, v in task.network.state_dict().items()}
     tensors |= {f"best/{k}": v for k, v in progress.best.items()}
-    for name, optimizer in course.optimizers.items():
+    for name, optimizer in task.optimizers.items():
         for index, state in optimizer.state_dict()["state"].items():
             tensors |= {f"{name}/{index}/{k}": v for k, v in state.items() if v is not None}
-    with replacing(path) as draft:
-        plain = {k: v.contiguous() for k, v in tensors.items()}
-        save_file(plain, draft, {"history": json.dumps(progress.history)})
+    plain = {k: v.contiguous() for k, v in tensors.items()}
+    write_file(path, save(plain, {"history": json.dumps(progress.history)}))
 
 
-def _resume(course: Course, path: Path, label: str) -> _Progress:
+def _resume(task: TrainingTask, path: Path, label: str) -> _Progress:
     tensors = load_file(path)
 
     def under(prefix: str) -> dict[str, Tensor]:
         return {k.removeprefix(prefix): v for k, v in tensors.items() if k.startswith(prefix)}
 
-    course.network.load_state_dict(under("now/"))
-    for name, optimizer in course.optimizers.items():
+    task.network.load_state_dict(under("now/"))
+    for name, optimizer in task.optimizers.items():
         parameters = [p for group in optimizer.param_groups for p in group["params"]]
         # Fused optimisers need their state laid out in memory as the weights are.
         state = {

@@ -1,8 +1,11 @@
 """Which items may be recommended."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import lru_cache, partial
 from numbers import Real
 from typing import Any, TypedDict
+from weakref import proxy
 
 import numpy as np
 import polars as pl
@@ -13,9 +16,9 @@ from goeswith.catalog.schema import ATTRIBUTES
 from goeswith.catalog.tables import key
 from goeswith.catalog.values import flag
 from goeswith.errors import GoeswithError, UnknownItemError
-from goeswith.ranking.stock import Stock
+from goeswith.ranking.index import ItemIndex
 
-MEMO_SIZE = 64
+CACHED_FILTERS = 64
 
 
 class Filters(TypedDict, total=False):
@@ -28,6 +31,23 @@ class Filters(TypedDict, total=False):
     sold_out: bool  # recommend what is out of stock too
 
 
+def parse_filters(options: object, columns: Collection[str] | None = None) -> Filters:
+    """The filters among a command's or a request's options, in which `where` is a list of texts.
+
+    If `columns` are given, no others may be filtered on.
+    """
+    where = defaultdict(list)
+    given: Any = {name: getattr(options, name) for name in Filters.__annotations__}
+    for condition in given["where"]:
+        column, equals, value = condition.partition("=")
+        if not equals:
+            raise GoeswithError(f"Cannot filter on {condition!r}: write column=value.")
+        if columns is not None and key(column) not in columns:
+            raise GoeswithError(f"Cannot filter on {condition!r}: use one of {', '.join(columns)}.")
+        where[column].append(value)
+    return given | {"where": where}
+
+
 def as_ids(names: str | Iterable[str] | None) -> list[str]:
     if names is None:
         return []
@@ -35,7 +55,7 @@ def as_ids(names: str | Iterable[str] | None) -> list[str]:
     return [str(name) for name in names] if many else [str(names)]
 
 
-def eligible(stock: Stock, filters: Filters) -> NDArray[np.bool_]:
+def eligible(index: ItemIndex, filters: Filters) -> NDArray[np.bool_]:
     """For each item, whether it is for sale and passes the filters. Do not write to it."""
     for name in filters.keys() - Filters.__annotations__.keys():
         known = ", ".join(Filters.__annotations__)
@@ -53,37 +73,36 @@ def eligible(stock: Stock, filters: Filters) -> NDArray[np.bool_]:
         where,
         filters.get("sold_out", False),
     )
-    memo = stock.memo.setdefault("filters", {})
-    if (passing := memo.get(choice)) is None:
-        if len(memo) >= MEMO_SIZE:
-            memo.clear()
-        passing = memo[choice] = _passing(stock, *choice)
+    recent = index.cached(
+        "filters", lambda: lru_cache(CACHED_FILTERS)(partial(_passing, proxy(index)))
+    )
+    passing = recent(*choice)
     if excluded := as_ids(filters.get("exclude")):
         passing = passing.copy()
         for name in excluded:
             try:
-                row = stock.row(name)
+                row = index.row(name)
             except UnknownItemError:
                 continue  # it cannot be recommended anyway
-            whole_style = name != stock.ids[row] and name == stock.frame["group"][row]
-            passing[stock.groups == stock.groups[row] if whole_style else row] = False
+            whole_style = name != index.ids[row] and name == index.frame["group"][row]
+            passing[index.groups == index.groups[row] if whole_style else row] = False
     return passing
 
 
 def _passing(
-    stock: Stock,
+    index: ItemIndex,
     low: float | None,
     high: float | None,
     where: Sequence[tuple[str, Sequence[str]]],
     sold_out: bool,
 ) -> NDArray[np.bool_]:
-    tests = [pl.col("in_stock") | sold_out, *(has(stock.frame, *choice) for choice in where)]
-    passing = stock.frame.select(pl.all_horizontal(tests).fill_null(False)).to_series().to_numpy()
-    passing = passing & stock.visible
+    tests = [pl.col("in_stock") | sold_out, *(has(index.frame, *choice) for choice in where)]
+    passing = index.frame.select(pl.all_horizontal(tests).fill_null(False)).to_series().to_numpy()
+    passing = passing & index.visible
     if low is not None:
-        passing &= stock.prices >= low
+        passing &= index.prices >= low
     if high is not None:
-        passing &= stock.prices <= high
+        passing &= index.prices <= high
     return passing
 
 

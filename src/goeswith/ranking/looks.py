@@ -8,15 +8,15 @@ from itertools import combinations, islice
 import numpy as np
 from numpy.typing import NDArray
 
+from goeswith.catalog.outfits import Rows
+from goeswith.catalog.slots import ALL_SLOTS, OTHER, open_slots, wearable_together
 from goeswith.errors import GoeswithError
 from goeswith.features.colour import NAMES
-from goeswith.features.items import Rows
 from goeswith.models.base import Scores
 from goeswith.ranking import top
+from goeswith.ranking.index import ItemIndex, ItemList
 from goeswith.ranking.reasons import explain_look
 from goeswith.ranking.results import Look
-from goeswith.ranking.stock import Pieces, Stock
-from goeswith.slots import ALL_SLOTS, OTHER, open_slots, wearable_together
 
 CORES = (("top", "bottom"), ("dress",))
 EXTRAS = ("shoes", "bag", "accessory", "outerwear")
@@ -30,9 +30,9 @@ SKIP_COST = 1e6  # so that an extra is left out only when none fits
 CENT = 1e-6
 
 
-def check_outfit(stock: Stock, pieces: Pieces) -> None:
+def check_outfit(index: ItemIndex, pieces: ItemList) -> None:
     named = [
-        (stock.ids[row], ALL_SLOTS[slot])
+        (index.ids[row], ALL_SLOTS[slot])
         for row, slot in zip(pieces.rows, pieces.slots, strict=True)
     ]
     for item, slot in named:
@@ -49,37 +49,37 @@ def look_score(pairs: Scores) -> float:
     return float(pairs[np.triu_indices(len(pairs), 1)].mean()) if len(pairs) > 1 else 0.0
 
 
-def in_slot_order(stock: Stock, rows: Rows) -> Pieces:
-    return stock.everything[np.sort(rows)]
+def in_slot_order(index: ItemIndex, rows: Rows) -> ItemList:
+    return index.all_items[np.sort(rows)]
 
 
 def complete(
-    stock: Stock,
-    anchors: Pieces,
+    index: ItemIndex,
+    anchors: ItemList,
     eligible: NDArray[np.bool_],
     k: int,
     budget: float | None,
     extras: Sequence[str] | None,
 ) -> list[Look]:
-    check_outfit(stock, anchors)
+    check_outfit(index, anchors)
     if not anchors.allowed_with(anchors)[np.triu_indices(len(anchors), 1)].all():
         raise GoeswithError(
             "These items are for different wearers, or a never rule parts them: drop one."
         )
     worn = [ALL_SLOTS[slot] for slot in anchors.slots]
-    free = [slot for slot in open_slots(worn) if slot in stock.ranked_slots]
+    free = [slot for slot in open_slots(worn) if slot in index.ranked_slots]
     cores = [[s for s in core if s not in worn] for core in CORES]
     cores = [core for core in cores if set(core) <= set(free)]
     wanted = [slot for slot in EXTRAS if slot in free and (extras is None or slot in extras)]
-    left = np.inf if budget is None else budget - stock.prices[anchors.rows].sum() + CENT
+    left = np.inf if budget is None else budget - index.prices[anchors.rows].sum() + CENT
     if np.isnan(left):
         raise GoeswithError("A budget needs prices, and one of these items has none: add it.")
     if left < 0:
         return []
     if budget is not None:
-        eligible = eligible & (stock.prices <= left)
+        eligible = eligible & (index.prices <= left)
     slots = [slot for core in cores for slot in core] + wanted
-    pool = _Pool.gather(stock, anchors, slots, eligible, k, priced=budget is not None)
+    pool = _Pool.gather(index, anchors, slots, eligible, k, priced=budget is not None)
 
     looks: list[Rows] = []
     for _ in range(k):
@@ -90,18 +90,18 @@ def complete(
             break
         looks.append(max(found, key=pool.merit))
         pool.note_use(looks[-1][len(anchors) :])
-    return sorted((_look(stock, pool, places) for places in looks), key=lambda look: -look.score)
+    return sorted((_look(index, pool, places) for places in looks), key=lambda look: -look.score)
 
 
-def _look(stock: Stock, pool: "_Pool", places: Rows) -> Look:
-    pieces = in_slot_order(stock, pool.rows[places])
+def _look(index: ItemIndex, pool: "_Pool", places: Rows) -> Look:
+    pieces = in_slot_order(index, pool.rows[places])
     places = places[np.argsort(pool.rows[places])]
-    price = float(stock.prices[pieces.rows].sum())
+    price = float(index.prices[pieces.rows].sum())
     return Look(
-        ids=[stock.ids[row] for row in pieces.rows],
+        ids=[index.ids[row] for row in pieces.rows],
         score=look_score(pool.pairs[np.ix_(places, places)]),
         price=None if np.isnan(price) else round(price, 2),
-        explain=partial(explain_look, stock, pieces),
+        explain=partial(explain_look, index, pieces),
     )
 
 
@@ -122,8 +122,8 @@ class _Pool:
     @classmethod
     def gather(
         cls,
-        stock: Stock,
-        anchors: Pieces,
+        index: ItemIndex,
+        anchors: ItemList,
         slots: list[str],
         eligible: NDArray[np.bool_],
         k: int,
@@ -132,24 +132,24 @@ class _Pool:
     ) -> "_Pool":
         rows, lists, size = anchors.rows.tolist(), {}, SHORT_LIST + k
         for slot in slots:
-            offered, scores = top.scored(stock, anchors, ALL_SLOTS.index(slot), eligible, size)
+            offered, scores = top.scored(index, anchors, ALL_SLOTS.index(slot), eligible, size)
             chosen = [row for row, _ in islice(top.descending(offered, scores, size), size)]
-            other = ~np.isin(stock.colours[offered], stock.colours[chosen[:1]])
+            other = ~np.isin(index.colours[offered], index.colours[chosen[:1]])
             contrasts = top.descending(offered[other], scores[other], size // 2)
             chosen += [row for row, _ in islice(contrasts, size // 2)]
             if priced:  # the best may all be too dear together
-                by_price = np.argsort(stock.prices[offered], kind="stable")
+                by_price = np.argsort(index.prices[offered], kind="stable")
                 cheap = by_price[: len(by_price) // 3]
                 good = cheap[np.argsort(-scores[cheap], kind="stable")[:size]]
                 chosen += offered[np.concatenate([good, by_price[: CHEAPEST + k]])].tolist()
             chosen = list(dict.fromkeys(chosen))
             lists[slot] = np.arange(len(rows), len(rows) + len(chosen))
             rows += chosen
-        pieces = stock.everything[np.array(rows)]
-        styles = stock.groups[pieces.rows]
+        pieces = index.all_items[np.array(rows)]
+        styles = index.groups[pieces.rows]
         allowed = pieces.allowed_with(pieces) & (styles[:, None] != styles)
-        prices = stock.prices[pieces.rows] if priced else np.zeros(len(rows))
-        pairs, uses = stock.scores(pieces, pieces), np.zeros(len(rows))
+        prices = index.prices[pieces.rows] if priced else np.zeros(len(rows))
+        pairs, uses = index.scores(pieces, pieces), np.zeros(len(rows))
         return cls(
             pieces.rows,
             len(anchors),
@@ -157,7 +157,7 @@ class _Pool:
             pairs,
             allowed,
             prices,
-            stock.colours[pieces.rows],
+            index.colours[pieces.rows],
             uses,
             BEAM + k,
         )

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from goeswith.features.items import Rows
+from goeswith.catalog.outfits import Rows
+from goeswith.knowledge.rules.rule import Rule
 from goeswith.models.base import Scores, take
+from goeswith.ranking.index import ItemIndex, ItemList
 from goeswith.ranking.results import Reason
-from goeswith.ranking.stock import Pieces, Stock
-from goeswith.rules.rule import Rule
 
 MAX_PRECEDENTS = 20_000  # the latest known pairs of two slots that are searched
 CLOSE = 256  # of those, the pairs with a piece most like the query are compared in full
@@ -36,13 +36,13 @@ class _Precedents:
 
     rows: tuple[Rows, Rows]
     places: tuple[Rows, Rows]
-    looks: tuple[Scores, Scores]
+    vectors: tuple[Scores, Scores]
 
 
-def explain(stock: Stock, query: Pieces, candidates: Pieces) -> list[list[Reason]]:
+def explain(index: ItemIndex, query: ItemList, candidates: ItemList) -> list[list[Reason]]:
     """The reasons for each candidate; they are all of one slot."""
-    terms, rules = _parts(stock, query, candidates)
-    precedents = _nearest_outfits(stock, query, candidates)
+    terms, rules = _parts(index, query, candidates)
+    precedents = _nearest_outfits(index, query, candidates)
     return [
         _reasons({name: term[n] for name, term in terms.items()}, [(r, v[n]) for r, v in rules])
         + precedents[n : n + 1]
@@ -50,24 +50,24 @@ def explain(stock: Stock, query: Pieces, candidates: Pieces) -> list[list[Reason
     ]
 
 
-def explain_look(stock: Stock, look: Pieces) -> list[Reason]:
+def explain_look(index: ItemIndex, look: ItemList) -> list[Reason]:
     """The reasons for an outfit's score, which is the mean over its pairs."""
     terms: dict[str, float] = defaultdict(float)
     rules: dict[str, tuple[Rule, float]] = {}
     for n in range(1, len(look)):
         weight = n / (len(look) * (len(look) - 1) / 2)
-        parts, fired = _parts(stock, look[:n], look[n : n + 1])
+        parts, fired = _parts(index, look[:n], look[n : n + 1])
         for name, (value,) in parts.items():
             terms[name] += weight * value
         for rule, (value,) in fired:
             rules[rule.name] = rule, rules.get(rule.name, (rule, 0.0))[1] + weight * value
-    return _reasons(terms, list(rules.values())) + _nearest_outfits(stock, look[:1], look[1:2])
+    return _reasons(terms, list(rules.values())) + _nearest_outfits(index, look[:1], look[1:2])
 
 
 def _parts(
-    stock: Stock, query: Pieces, candidates: Pieces
+    index: ItemIndex, query: ItemList, candidates: ItemList
 ) -> tuple[dict[str, list[float]], list[tuple[Rule, list[float]]]]:
-    slot, model = int(candidates.slots[0]), stock.model
+    slot, model = int(candidates.slots[0]), index.model
     terms: dict[str, Scores] = {}
     pulls = np.zeros((len(candidates), len(model.scored_rules())), np.float32)
     for own, rows in query.by_slot():
@@ -102,17 +102,18 @@ def _reasons(terms: dict[str, float], rules: list[tuple[Rule, float]]) -> list[R
     ]
 
 
-def _nearest_outfits(stock: Stock, query: Pieces, candidates: Pieces) -> list[Reason]:
+def _nearest_outfits(index: ItemIndex, query: ItemList, candidates: ItemList) -> list[Reason]:
     """For each candidate, the known pair most like it and the query's main piece; or none."""
     main = query[np.argsort(query.slots)[:1]]
-    known = _precedents(stock, int(main.slots[0]), int(candidates.slots[0]))
+    slots = int(main.slots[0]), int(candidates.slots[0])
+    known = index.cached(("precedents", *slots), lambda: _precedents(index, *slots))
     if known is None:
         return []
 
-    def likeness(side: int, pieces: Pieces, places: Rows | slice) -> Scores:
+    def likeness(side: int, pieces: ItemList, places: Rows | slice) -> Scores:
         itself = known.rows[side][places, None] == pieces.rows  # wins over its identical twins
         return (
-            known.looks[side][places] @ stock.model.appearance(pieces.vectors, slice(None)).T
+            known.vectors[side][places] @ index.model.appearance(pieces.vectors, slice(None)).T
             + 1e-3 * itself
         )
 
@@ -123,7 +124,7 @@ def _nearest_outfits(stock: Stock, query: Pieces, candidates: Pieces) -> list[Re
     a, b = (known.rows[side][known.places[side][nearest]].tolist() for side in (0, 1))
     reasons = []
     for own, pair in zip(candidates.rows.tolist(), zip(a, b, strict=True), strict=True):
-        names = " with ".join(stock.labels[row] for row in pair)
+        names = " with ".join(index.labels[row] for row in pair)
         same = pair == (main.rows[0], own)
         text = (
             "They are in a known outfit together"
@@ -131,30 +132,16 @@ def _nearest_outfits(stock: Stock, query: Pieces, candidates: Pieces) -> list[Re
             else f"The nearest known outfit has {names}"
         )
         reasons.append(
-            Reason("outfit", "known outfit", text, ids=tuple(stock.ids[r] for r in pair))
+            Reason("outfit", "known outfit", text, ids=tuple(index.ids[r] for r in pair))
         )
     return reasons
 
 
-def _precedents(stock: Stock, first: int, second: int) -> _Precedents | None:
-    if (first, second) not in stock.memo:
-        outfits, rows = stock.known_members
-        a, b = (
-            np.flatnonzero(stock.visible[rows] & (stock.items.slots[rows] == slot))
-            for slot in (first, second)
-        )
-        # Members are in outfit order, so each of `a` pairs with a run of `b`.
-        starts, ends = (np.searchsorted(outfits[b], outfits[a], side) for side in ("left", "right"))
-        sizes = ends - starts
-        partners = np.arange(sizes.sum()) + np.repeat(ends - sizes.cumsum(), sizes)
-        pairs = np.stack([np.repeat(rows[a], sizes), rows[b[partners]]])
-        pairs = pairs[:, pairs[0] != pairs[1]][:, -MAX_PRECEDENTS:]
-        (rows_a, places_a), (rows_b, places_b) = (
-            np.unique(side, return_inverse=True) for side in pairs
-        )
-        looks_a, looks_b = (
-            stock.model.appearance(stock.vectors, side) for side in (rows_a, rows_b)
-        )
-        known = _Precedents((rows_a, rows_b), (places_a, places_b), (looks_a, looks_b))
-        stock.memo[first, second] = known if pairs.size else None
-    return stock.memo[first, second]
+def _precedents(index: ItemIndex, first: int, second: int) -> _Precedents | None:
+    a, b = (index.visible & (index.items.slots == slot) for slot in (first, second))
+    pairs = index.known_members.pairs(a, b)[-MAX_PRECEDENTS:]
+    if not len(pairs):
+        return None
+    (rows_a, places_a), (rows_b, places_b) = (np.unique(s, return_inverse=True) for s in pairs.T)
+    vectors_a, vectors_b = (index.model.appearance(index.vectors, s) for s in (rows_a, rows_b))
+    return _Precedents((rows_a, rows_b), (places_a, places_b), (vectors_a, vectors_b))

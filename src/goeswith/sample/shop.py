@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from goeswith.devices import cores
-from goeswith.progress import track
 from goeswith.sample import extras
 from goeswith.sample.canvas import Canvas, Cloth
 from goeswith.sample.clothes import Bodice, Legs, Skirt
+from goeswith.system.devices import cores
+from goeswith.system.progress import track
 
 
 class Cut(NamedTuple):

@@ -25,7 +25,7 @@ from goeswith.features.decode import decode
 from goeswith.server import schemas
 from goeswith.server.guard import is_local_studio
 from goeswith.server.policy import MAX_TEXT, MAX_UPLOAD_PIXELS, MAX_WAITING, Policy
-from goeswith.server.window import Window
+from goeswith.server.public import PublicView
 from goeswith.stylist import Stylist
 
 T = TypeVar("T")
@@ -35,7 +35,7 @@ PROBLEMS: dict[int | str, dict[str, Any]] = {"4XX": {"model": schemas.Problem}}
 TOKEN = [Security(HTTPBearer(auto_error=False))]  # for the document; `Guard` enforces it
 
 
-class Lane:
+class WorkQueue:
     """Slow work, done one piece at a time beside the quick answers, with a short queue."""
 
     def __init__(self) -> None:
@@ -52,23 +52,23 @@ class Lane:
 
 
 def reading(live: Stylist, policy: Policy) -> APIRouter:
-    routes, slow = APIRouter(prefix="/v1", responses=PROBLEMS), Lane()
+    routes, slow = APIRouter(prefix="/v1", responses=PROBLEMS), WorkQueue()
 
     def matches(query: schemas.MatchQuery, photo: bytes | None = None) -> Response:
-        window = Window(live, policy)
-        found = window.stylist.match(
-            window.ids(query.item),
+        view = PublicView(live, policy)
+        found = view.stylist.match(
+            view.ids(query.item),
             k=query.k,
-            pins=window.ids(query.pin),
+            pins=view.ids(query.pin),
             diversity=query.diversity,
             **_asked(query, photo),
-            **window.filters(query),
+            **view.filters(query),
         )
-        return _json({"matches": window.describe.matches(found)})
+        return _json({"matches": view.describe.matches(found)})
 
     def drawing(query: schemas.SketchQuery, photo: bytes | None = None) -> Response:
-        window, buffer = Window(live, policy), io.BytesIO()
-        image = window.stylist.sketch(window.ids(query.item), **_asked(query, photo))
+        view, buffer = PublicView(live, policy), io.BytesIO()
+        image = view.stylist.sketch(view.ids(query.item), **_asked(query, photo))
         image.save(buffer, "PNG", compress_level=1)
         return Response(buffer.getvalue(), media_type="image/png")
 
@@ -88,18 +88,18 @@ def reading(live: Stylist, policy: Policy) -> APIRouter:
     @routes.get("/complete", response_model=schemas.Looks)
     async def complete(query: Annotated[schemas.CompleteQuery, Query()]) -> Response:
         """Whole looks around some items."""
-        window = Window(live, policy)
+        view = PublicView(live, policy)
         extras = [slot for slot in query.extra if slot != "none"] if query.extra else None
         options: dict[str, Any] = {"k": query.k, "budget": query.budget, "extras": extras}
-        looks = window.stylist.complete(window.ids(query.item), **options, **window.filters(query))
-        return _json({"looks": [window.describe.look(look) for look in looks]})
+        looks = view.stylist.complete(view.ids(query.item), **options, **view.filters(query))
+        return _json({"looks": [view.describe.look(look) for look in looks]})
 
     @routes.get("/rate", response_model=schemas.Rating)
     async def rate(query: Annotated[schemas.RateQuery, Query()]) -> Response:
         """How good an outfit is, its weakest piece and a better swap."""
-        window = Window(live, policy)
-        rating = window.stylist.rate(window.ids(query.item), **window.filters(query))
-        return _json(window.describe.rating(rating))
+        view = PublicView(live, policy)
+        rating = view.stylist.rate(view.ids(query.item), **view.filters(query))
+        return _json(view.describe.rating(rating))
 
     @routes.get("/sketch", **_picture("image/png"))
     async def sketch(query: Annotated[schemas.SketchQuery, Query()]) -> Response:
@@ -117,30 +117,30 @@ def reading(live: Stylist, policy: Policy) -> APIRouter:
     @routes.get("/items", response_model=schemas.Page)
     async def search(query: Annotated[schemas.SearchQuery, Query()]) -> Response:
         """Browse and search the catalogue."""
-        return _json(Window(live, policy).search(query))
+        return _json(PublicView(live, policy).search(query))
 
     @routes.get("/item", response_model=schemas.Item)
     async def item(query: Annotated[schemas.OneItem, Query()]) -> Response:
         """One item's public fields."""
-        window = Window(live, policy)
-        return _json(window.describe.cards(window.ids([query.item]))[0])
+        view = PublicView(live, policy)
+        return _json(view.describe.cards(view.ids([query.item]))[0])
 
     @routes.get("/thumbnail", **_picture("image/jpeg"))
     def thumbnail(query: Annotated[schemas.OneItem, Query()]) -> Response:
         """An item's photo, at most 512 pixels a side."""
-        window = Window(live, policy)
-        if not (jpeg := window.stylist.thumbnail(*window.ids([query.item]))):
+        view = PublicView(live, policy)
+        if not (jpeg := view.stylist.thumbnail(*view.ids([query.item]))):
             raise HTTPException(404, f"{query.item} has no photo.")
         return Response(jpeg, media_type="image/jpeg", headers={"cache-control": "max-age=60"})
 
     @routes.get("/shop", response_model=schemas.Shop)
     async def shop() -> Response:
         """How many items each slot holds, and whether the store can sketch."""
-        window = Window(live, policy)
+        view = PublicView(live, policy)
         return _json(
             {
-                "slots": window.slot_sizes(),
-                "can_sketch": window.stock.model.can_sketch,
+                "slots": view.slot_sizes(),
+                "can_sketch": view.index.model.can_sketch,
                 "notice": policy.notice,
             }
         )
@@ -149,7 +149,7 @@ def reading(live: Stylist, policy: Policy) -> APIRouter:
 
 
 def writing(live: Stylist, policy: Policy) -> APIRouter:
-    routes, writer = APIRouter(prefix="/v1", responses=PROBLEMS), Lane()
+    routes, writer = APIRouter(prefix="/v1", responses=PROBLEMS), WorkQueue()
 
     async def write(change: Callable[[], None]) -> None:
         def in_turn() -> None:

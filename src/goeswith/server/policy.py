@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
+from goeswith.catalog.fields import PUBLIC_COLUMNS
 from goeswith.catalog.tables import key
 from goeswith.errors import GoeswithError
 
@@ -16,10 +17,6 @@ MAX_BODY_BYTES = 25_000_000
 MAX_UPLOAD_PIXELS = 64_000_000  # once decoded; a JPEG is decoded at as little as an eighth
 MAX_WAITING = 16  # photos, sketches and writes
 MIN_TOKEN = 16
-PUBLIC_COLUMNS = (
-    "id", "slot", "group", "title", "category", "color", "material", "pattern", "brand", "gender",
-    "price", "in_stock", "url",
-)  # fmt: skip
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,10 @@ from contextlib import suppress
 import uvicorn
 from threadpoolctl import threadpool_limits
 
+from goeswith.catalog.fields import PUBLIC_COLUMNS
 from goeswith.errors import GoeswithError
 from goeswith.server.app import create_app
-from goeswith.server.policy import PUBLIC_COLUMNS, Policy
+from goeswith.server.policy import Policy
 from goeswith.stylist import Stylist
 
 ACCESS_LOG = {
@@ -29,7 +30,7 @@ def run(stylist: Stylist, policy: Policy, port: int, say: Callable[[str], None])
     if (
         missing := set(policy.columns)
         - set(PUBLIC_COLUMNS)
-        - set(stylist.contents.stock.frame.columns)
+        - set(stylist.contents.index.frame.columns)
     ):
         raise GoeswithError(f"The catalogue has no column {min(missing)!r} to make public.")
     family = socket.AF_INET6 if ":" in policy.host else socket.AF_INET

@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from goeswith.features.items import Rows
-from goeswith.models.base import Arrays, Lesson, Scores, State, stack
+from goeswith.catalog.outfits import Rows, pairs_of
+from goeswith.catalog.slots import ALL_SLOTS, OTHER
+from goeswith.models.base import Arrays, Scores, State, TrainingData, stack
 from goeswith.models.plus import style, template
-from goeswith.models.plus.mixing import Trials, default_mix
+from goeswith.models.plus.mixing import ValidationSet, default_mix
 from goeswith.models.plus.settings import PlusSettings
 from goeswith.models.plus.space import SIZE, Space
-from goeswith.progress import track
-from goeswith.slots import ALL_SLOTS, OTHER
+from goeswith.system.progress import track
 
 CHUNK = 4096
 MIN_OUTFITS = 10  # below this, a network would only learn them by heart
@@ -21,39 +21,39 @@ MAX_REMEMBERED, MIN_PARTNERS = 10_000, 3
 VERSATILITY_RIDGE, RECORD_TRUST = 5.0, 0.8
 
 
-def fit(settings: PlusSettings, lesson: Lesson) -> State:
-    items, rng = lesson.items, np.random.default_rng(lesson.seed)
+def fit(settings: PlusSettings, data: TrainingData) -> State:
+    items, rng = data.items, np.random.default_rng(data.seed)
     space, slots = Space.fit(items, settings, rng), items.slots
     starts = range(0, len(items), CHUNK)
     parts = (items[n : n + CHUNK] for n in track(starts, "Reading looks", len(starts)))
     vectors = stack([space.embed(part) for part in parts])
-    space.learn_stand_ins(vectors["look"])
-    look = space.completed(vectors["look"])
-    weights = space.weights | template.choose_landmarks(look, slots, rng)
-    vectors["profile"] = template.profiles(weights, look, slots)
+    space.learn_stand_ins(vectors["content"])
+    content = space.completed(vectors["content"])
+    weights = space.weights | template.choose_landmarks(content, slots, rng)
+    vectors["profile"] = template.profiles(weights, content, slots)
 
-    rules = lesson.rules if settings.rules else []
-    lesson = replace(lesson, outfits=_distinct(lesson.outfits, slots), rules=rules)
-    pairs = pairs_of(lesson.outfits, slots)
+    rules = data.rules if settings.rules else []
+    data = replace(data, outfits=_distinct(data.outfits, slots), rules=rules)
+    pairs = pairs_of(data.outfits, slots)
     weights["rule.pulls"] = np.array([rule.sign * rule.weight for rule in rules], np.float32)
     weights["rule.cues"] = np.zeros((SIZE, len(rules)), np.float32)
-    weights["generators"] = template.generators(look, vectors["profile"], slots, pairs)
-    if len(lesson.outfits) < MIN_OUTFITS:
+    weights["generators"] = template.generators(content, vectors["profile"], slots, pairs)
+    if len(data.outfits) < MIN_OUTFITS:
         mix, scales = default_mix(weights, vectors, slots, space.blocks, pairs, settings, rng)
         learned = State({"mix": mix / scales}, {"remembered": []})
     else:
-        learned = _learn(settings, lesson, pairs, weights, vectors, space.blocks, rng)
+        learned = _learn(settings, data, pairs, weights, vectors, space.blocks, rng)
     weights |= learned.weights
-    if lesson.sketches and "texture" in space.blocks:
+    if data.sketches and "texture" in space.blocks:
         from goeswith.models.plus import sketcher
 
-        weights |= sketcher.fit(lesson, look, settings.sketch_epochs)
+        weights |= sketcher.fit(data, content, settings.sketch_epochs)
     return State(weights, {"vocabulary": space.vocabulary} | learned.notes, learned.history)
 
 
 def _learn(
     settings: PlusSettings,
-    lesson: Lesson,
+    data: TrainingData,
     pairs: Rows,
     weights: Arrays,
     vectors: Arrays,
@@ -63,29 +63,31 @@ def _learn(
     """What takes a fair number of outfits: the style space, versatility and the terms' weights."""
     from goeswith.models.plus import learning
 
-    items, slots, look = lesson.items, lesson.items.slots, vectors["look"]
+    items, slots, content = data.items, data.items.slots, vectors["content"]
     partners = np.bincount(pairs.ravel(), minlength=len(items))
     remembered = np.argsort(-partners, kind="stable")[:MAX_REMEMBERED]
     remembered = remembered[partners[remembered] >= MIN_PARTNERS]
     known = np.zeros(len(items), np.intp)
     known[remembered] = 1 + np.arange(len(remembered))
 
-    taught, held = _hold_out(lesson.outfits, slots, rng)
+    taught, held = _hold_out(data.outfits, slots, rng)
     taught_pairs = pairs_of(taught, slots)
-    trials = Trials.draw(pairs_of(held, slots), taught_pairs, items, rng) if held else None
-    members, history = learning.train_members(lesson, taught, look, known, settings, trials)
-    counts = np.bincount(np.concatenate(lesson.outfits), minlength=len(items))
-    learned = style.folded(members, look, slots, known)
-    learned |= _versatility(look, slots, counts, remembered)
+    validation = (
+        ValidationSet.draw(pairs_of(held, slots), taught_pairs, items, rng) if held else None
+    )
+    members, history = learning.train_members(data, taught, content, known, settings, validation)
+    counts = np.bincount(np.concatenate(data.outfits), minlength=len(items))
+    learned = style.folded(members, content, slots, known)
+    learned |= _versatility(content, slots, counts, remembered)
 
-    vectors["style"] = style.styles(learned, look, slots, known)
+    vectors["style"] = style.styles(learned, content, slots, known)
     mix, scales = default_mix(weights | learned, vectors, slots, blocks, pairs, settings, rng)
-    if trials:
+    if validation:
         # The weights are fitted on a model that never saw the held-out outfits.
-        unseen = style.folded(members[:1], look, slots, known)
-        unseen["generators"] = template.generators(look, vectors["profile"], slots, taught_pairs)
-        vectors["style"] = style.styles(unseen, look, slots, known)
-        mix, pulls = learning.weigh(trials, unseen, vectors, blocks, mix, scales, lesson)
+        unseen = style.folded(members[:1], content, slots, known)
+        unseen["generators"] = template.generators(content, vectors["profile"], slots, taught_pairs)
+        vectors["style"] = style.styles(unseen, content, slots, known)
+        mix, pulls = learning.weigh(validation, unseen, vectors, blocks, mix, scales, data)
         learned |= pulls
     notes = {"remembered": items.frame["id"].gather(remembered).to_list()}
     return State(learned | {"mix": mix / scales}, notes, history)
@@ -96,17 +98,6 @@ def _distinct(outfits: list[Rows], slots: NDArray[np.int8]) -> list[Rows]:
     worn = (outfit[slots[outfit] != ALL_SLOTS.index(OTHER)] for outfit in outfits)
     ordered = (np.sort(outfit) for outfit in worn if len(set(slots[outfit].tolist())) > 1)
     return list({outfit.tobytes(): outfit for outfit in ordered}.values())
-
-
-def pairs_of(outfits: list[Rows], slots: NDArray[np.int8]) -> Rows:
-    """The distinct pairs of rows of different slots, the earlier slot first."""
-    pairs = [np.zeros((0, 2), np.intp)]
-    for size in set(map(len, outfits)):
-        alike = np.stack([outfit for outfit in outfits if len(outfit) == size])
-        pairs.append(alike[:, np.transpose(np.triu_indices(size, 1))].reshape(-1, 2))
-    codes = np.unique(np.concatenate(pairs) @ [1 << 32, 1])
-    distinct = np.stack(np.divmod(codes, 1 << 32), axis=1)
-    return distinct[slots[distinct[:, 0]] != slots[distinct[:, 1]]]
 
 
 def _hold_out(
@@ -127,13 +118,15 @@ def _hold_out(
     return parts if parts[0] else (outfits, [])
 
 
-def _versatility(look: Scores, slots: NDArray[np.int8], counts: Rows, remembered: Rows) -> Arrays:
+def _versatility(
+    content: Scores, slots: NDArray[np.int8], counts: Rows, remembered: Rows
+) -> Arrays:
     """Predict from the look how many outfits an item is in; its record is the rest."""
     axes = np.zeros((len(ALL_SLOTS), SIZE), np.float32)
-    surprise = np.zeros(len(look), np.float32)
+    surprise = np.zeros(len(content), np.float32)
     for slot in np.unique(slots[counts > 0]):
         rows = np.flatnonzero((slots == slot) & (counts > 0))
-        seen, logs = look[rows], np.log(counts[rows]) - np.log(counts[rows]).mean()
+        seen, logs = content[rows], np.log(counts[rows]) - np.log(counts[rows]).mean()
         axes[slot] = np.linalg.solve(
             seen.T @ seen + VERSATILITY_RIDGE * np.eye(SIZE), seen.T @ logs
         )

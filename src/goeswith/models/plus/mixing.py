@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from goeswith.catalog.outfits import Rows
+from goeswith.catalog.slots import ALL_SLOTS
 from goeswith.features.encoder import BACKDROP
-from goeswith.features.items import Items, Rows
+from goeswith.features.items import Items
 from goeswith.models.base import Arrays, Scores
 from goeswith.models.plus.model import COLOUR, RARE, SIGNALS, STYLE, TEMPLATE, TEXTURE, TWINS
 from goeswith.models.plus.settings import PlusSettings
-from goeswith.slots import ALL_SLOTS
 
 # Each signal's weight, in its own spreads, with no outfits and with very many.
 COLD = np.array([0.0, 0.1, 0.35, 0.4, 0.15, 0.05, 0.03], np.float32)
@@ -18,11 +19,11 @@ WARM = np.array([0.8, 0.25, 0.0, 0.1, 0.05, 0.13, 0.03], np.float32)
 HALF_WARM_PAIRS = 3000
 RANDOM_PAIRS = 4000
 LEAST_SPREAD = 0.02  # a signal that is nearly always 0 must not be blown up
-MAX_TRIALS, RIVALS, RIVAL_POOL = 12_000, 16, 96
+MAX_QUESTIONS, RIVALS, RIVAL_POOL = 12_000, 16, 96
 
 
 @dataclass(frozen=True)
-class Trials:
+class ValidationSet:
     """Held-out questions: a query, and candidates of which the first was worn with it."""
 
     queries: Rows
@@ -31,13 +32,13 @@ class Trials:
     @classmethod
     def draw(
         cls, held: Rows, taught: Rows, items: Items, rng: np.random.Generator
-    ) -> "Trials | None":
+    ) -> "ValidationSet | None":
         """Rivals are other held-out answers, so popularity gains nothing. They are shot on a like
         backdrop where possible, because an outfit's photos tend to come from one shoot."""
         held = held[~np.isin(held @ [1 << 32, 1], taught @ [1 << 32, 1])]
         held = np.concatenate([held, held[:, ::-1]])
         garments = (items.slots[held] <= ALL_SLOTS.index("outerwear")).all(axis=1)
-        held = held[np.argsort(rng.random(len(held)) / np.where(garments, 4, 1))[:MAX_TRIALS]]
+        held = held[np.argsort(rng.random(len(held)) / np.where(garments, 4, 1))[:MAX_QUESTIONS]]
         if len(held) < 2 * RIVALS:
             return None
         shown = np.unique(held[items.has_photo[held[:, 1]], 1])
@@ -81,10 +82,10 @@ def signals_of(
             probes[STYLE] = "style", vectors["style"][asked] @ weights["style.maps"][own, slot]
         for signal, (name, probe) in probes.items():
             signals[rows, :, signal] = np.einsum("qd,qcd->qc", probe, vectors[name][offered])
-        looks = vectors["look"][asked, None] * vectors["look"][offered]
+        contents = vectors["content"][asked, None] * vectors["content"][offered]
         for block, columns in blocks.items():
-            signals[rows, :, SIGNALS.index(block)] = looks[:, :, columns].sum(axis=2)
-        signals[rows, :, TWINS] = looks.sum(axis=2).clip(0) ** 3
+            signals[rows, :, SIGNALS.index(block)] = contents[:, :, columns].sum(axis=2)
+        signals[rows, :, TWINS] = contents.sum(axis=2).clip(0) ** 3
         terms, rarity = vectors["rare_terms"], vectors["rare_weights"]
         shared = terms[asked, None, :, None] == terms[offered][:, :, None]
         signals[rows, :, RARE] = np.einsum(

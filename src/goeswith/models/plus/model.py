@@ -5,15 +5,16 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from goeswith.catalog.outfits import Rows
+from goeswith.catalog.slots import ALL_SLOTS
 from goeswith.errors import GoeswithError
-from goeswith.features.items import Items, Rows
-from goeswith.models.base import Arrays, Lesson, Model, Scores, unit
+from goeswith.features.items import Items
+from goeswith.knowledge.rules.rule import Rule
+from goeswith.models.base import Arrays, Model, Scores, TrainingData, unit
 from goeswith.models.plus import style, template, words
-from goeswith.models.plus.confidence import RuleTerm
+from goeswith.models.plus.rule_term import RuleTerm
 from goeswith.models.plus.settings import PlusSettings
 from goeswith.models.plus.space import Space
-from goeswith.rules.rule import Rule
-from goeswith.slots import ALL_SLOTS
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -28,10 +29,10 @@ class MgcmPlus(Model):
     shipped_rules = "general"
 
     @classmethod
-    def fit(cls, name: str, settings: PlusSettings, lesson: Lesson) -> Self:
+    def fit(cls, name: str, settings: PlusSettings, data: TrainingData) -> Self:
         from goeswith.models.plus.fitting import fit
 
-        return cls(name, settings, fit(settings, lesson), lesson.rules)
+        return cls(name, settings, fit(settings, data), data.rules)
 
     @cached_property
     def space(self) -> Space:
@@ -46,19 +47,19 @@ class MgcmPlus(Model):
 
     def embed(self, items: Items) -> Arrays:
         weights, vectors = self.state.weights, self.space.embed(items)
-        look = vectors["look"]
+        content = vectors["content"]
         # An id is only the key to what outfits showed about that very item.
         known = np.array([self._memory_rows.get(item, 0) for item in items.frame["id"]], np.intp)
-        vectors["profile"] = template.profiles(weights, look, items.slots)
+        vectors["profile"] = template.profiles(weights, content, items.slots)
         if "style.first" in weights:
-            vectors["style"] = style.styles(weights, look, items.slots, known)
-            vectors["versatility"] = self._versatility(look, items.slots, known)
-        return vectors | self.rule_term.embed(items.frame, look)
+            vectors["style"] = style.styles(weights, content, items.slots, known)
+            vectors["versatility"] = self._versatility(content, items.slots, known)
+        return vectors | self.rule_term.embed(items.frame, content)
 
     def terms(self, queries: Arrays, own: int, candidates: Arrays, slot: int) -> dict[str, Scores]:
         mix, probes = self.state.weights["mix"][own, slot], self._probes(queries, own, slot)
-        likeness = probes["look"] @ candidates["look"].T
-        twins = queries["look"] @ candidates["look"].T  # such as the two halves of a suit
+        likeness = probes["content"] @ candidates["content"].T
+        twins = queries["content"] @ candidates["content"].T  # such as the two halves of a suit
         np.maximum(twins, 0, out=twins)
         likeness += mix[TWINS] * twins * twins * twins
         rare = queries["rare_terms"], mix[RARE] * queries["rare_weights"]
@@ -74,7 +75,7 @@ class MgcmPlus(Model):
         return self.rule_term.each(queries, candidates)
 
     def appearance(self, vectors: Arrays, rows: Rows | slice) -> Scores:
-        return unit(vectors["look"][rows])
+        return unit(vectors["content"][rows])
 
     def keys(self, vectors: Arrays) -> Scores:
         return np.hstack([vectors[name] for name in self._searched(vectors)])
@@ -82,11 +83,12 @@ class MgcmPlus(Model):
     def probes(self, queries: Arrays, own: int, slot: int) -> Scores:
         probes = self._probes(queries, own, slot)
         # The twins' cube is steep near the top of a list; a straight line stands in for it.
-        probes["look"] = (
-            probes["look"] + 0.5 * self.state.weights["mix"][own, slot, TWINS] * queries["look"]
+        probes["content"] = (
+            probes["content"]
+            + 0.5 * self.state.weights["mix"][own, slot, TWINS] * queries["content"]
         )
         probes["rule_sides"] = self.rule_term.probe(queries)
-        probes["versatility"] = np.ones((len(probes["look"]), 1), np.float32)
+        probes["versatility"] = np.ones((len(probes["content"]), 1), np.float32)
         return np.hstack([probes[name] for name in self._searched(queries)])
 
     @property
@@ -107,25 +109,25 @@ class MgcmPlus(Model):
         from goeswith.models.plus import sketcher
 
         templates = query["profile"][:, None] @ weights["generators"][items.slots, slot]
-        look = template.likeliest_look(weights, templates.mean(axis=(0, 1)), slot)
-        return sketcher.draw(self._painter, look, slot)
+        content = template.likeliest_content(weights, templates.mean(axis=(0, 1)), slot)
+        return sketcher.draw(self._painter, content, slot)
 
     def _probes(self, queries: Arrays, own: int, slot: int) -> Arrays:
         """For each linear term, what the candidates' vector of that name is multiplied by."""
         weights = self.state.weights
-        mix, look = weights["mix"][own, slot], np.zeros_like(queries["look"])
+        mix, content = weights["mix"][own, slot], np.zeros_like(queries["content"])
         for block, columns in self.space.blocks.items():
-            look[:, columns] = mix[SIGNALS.index(block)] * queries["look"][:, columns]
+            content[:, columns] = mix[SIGNALS.index(block)] * queries["content"][:, columns]
         ideal = queries["profile"] @ weights["generators"][own, slot]
-        probes = {"look": look, "profile": mix[TEMPLATE] * ideal}
+        probes = {"content": content, "profile": mix[TEMPLATE] * ideal}
         if "style" in queries:
             probes["style"] = mix[STYLE] * (queries["style"] @ weights["style.maps"][own, slot])
         return probes
 
-    def _versatility(self, look: Scores, slots: Any, known: Rows) -> Scores:
+    def _versatility(self, content: Scores, slots: Any, known: Rows) -> Scores:
         """What an item's look promises, corrected by its own record if it has one."""
         weights = self.state.weights
-        promised = np.einsum("ij,ij->i", look, weights["versatility.axes"][slots])
+        promised = np.einsum("ij,ij->i", content, weights["versatility.axes"][slots])
         return (self.settings.popularity * (promised + weights["versatility.records"][known]))[
             :, None
         ]
@@ -134,7 +136,7 @@ class MgcmPlus(Model):
     def _searched(vectors: Arrays) -> list[str]:
         return [
             name
-            for name in ("look", "profile", "style", "versatility", "rule_sides")
+            for name in ("content", "profile", "style", "versatility", "rule_sides")
             if name in vectors
         ]
 

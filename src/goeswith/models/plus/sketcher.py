@@ -7,16 +7,16 @@ import torch
 from PIL import Image, ImageFilter
 from torch import Tensor, nn
 
-from goeswith.devices import fast_precision, pick_device
+from goeswith.catalog.slots import ALL_SLOTS, OTHER
 from goeswith.features.cut_out import cut_out
 from goeswith.features.extract import pixels_of
 from goeswith.features.garment import isolate
 from goeswith.models import training
-from goeswith.models.base import Arrays, Lesson, Scores
+from goeswith.models.base import Arrays, Scores, TrainingData
 from goeswith.models.layers import SIDE, Decoder, Discriminator, as_image, as_pictures, pixel_loss
 from goeswith.models.plus.space import SIZE
 from goeswith.models.plus.style import inputs_of
-from goeswith.slots import ALL_SLOTS, OTHER
+from goeswith.system.devices import fast_precision, pick_device
 
 PREFIX = "sketcher."
 PAPER = "#f3f0ea"
@@ -41,7 +41,7 @@ class Painter(nn.Module):
         return self.decoder(self.plan(inputs).view(-1, 4, 4, WIDTHS[0]).permute(0, 3, 1, 2))
 
 
-class SketchCourse(training.Course):
+class SketchTask(training.TrainingTask):
     def __init__(self, inputs: Tensor, pixels: Tensor, epochs: int, device: str) -> None:
         self.inputs, self.pixels, self.epochs, self.device = inputs, pixels, epochs, device
         self.painter, self.critic = Painter(), Discriminator(12, channels=4)
@@ -75,9 +75,9 @@ class SketchCourse(training.Course):
             yield "generator", loss
 
 
-def fit(lesson: Lesson, look: Scores, epochs: int) -> Arrays:
-    items = lesson.items
-    with training.seeded(lesson.seed) as rng:
+def fit(data: TrainingData, content: Scores, epochs: int) -> Arrays:
+    items = data.items
+    with training.seeded(data.seed) as rng:
         worn = items.slots != ALL_SLOTS.index(OTHER)
         rows = np.flatnonzero(items.has_photo & items.visible & worn)  # never draw a draft
         rows = np.sort(rng.permutation(rows)[:MAX_PHOTOS])
@@ -88,14 +88,14 @@ def fit(lesson: Lesson, look: Scores, epochs: int) -> Arrays:
             for part in np.array_split(rows, 1 + len(rows) // 500)
             for thumbnail, slot in zip(items[part].thumbnails(), items.slots[part], strict=True)
         ]
-        inputs = torch.from_numpy(inputs_of(look[rows], items.slots[rows]))
+        inputs = torch.from_numpy(inputs_of(content[rows], items.slots[rows]))
         epochs = min(epochs, MAX_SAMPLES // len(rows))
-        course = SketchCourse(
-            inputs, torch.from_numpy(np.stack(pixels)), epochs, pick_device(lesson.device)
+        task = SketchTask(
+            inputs, torch.from_numpy(np.stack(pixels)), epochs, pick_device(data.device)
         )
-    key = training.fingerprint(lesson, "sketcher", epochs, look[rows].sum())
-    training.train(course, "sketches", key, lesson.seed, epochs)
-    return training.weights_of(course.painter, PREFIX)
+    key = training.fingerprint(data, "sketcher", epochs, content[rows].sum())
+    training.train(task, "sketches", key, data.seed, epochs)
+    return training.weights_of(task.painter, PREFIX)
 
 
 def load(weights: Arrays) -> Painter:
@@ -106,8 +106,8 @@ def load(weights: Arrays) -> Painter:
 
 
 @torch.no_grad()
-def draw(painter: Painter, look: Scores, slot: int) -> Image.Image:
-    inputs = inputs_of(look[None], np.array([slot], np.int8)).astype(np.float32)
+def draw(painter: Painter, content: Scores, slot: int) -> Image.Image:
+    inputs = inputs_of(content[None], np.array([slot], np.int8)).astype(np.float32)
     drawn = painter(torch.from_numpy(inputs))[0]
     # Colour is smoothed more than lightness, as the generator leaves fringes in it.
     planes = zip(as_image(drawn[:3]).convert("YCbCr").split(), (2, 9, 9), strict=True)

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from goeswith.catalog.slots import ALL_SLOTS
 from goeswith.features.encoder import COLOURS, DEEP, FORM
 from goeswith.features.items import Items
 from goeswith.models.base import Arrays, Scores, unit
 from goeswith.models.plus import words
 from goeswith.models.plus.settings import PlusSettings
-from goeswith.slots import ALL_SLOTS
 
 SIZE = 256
 BLOCKS = {"texture": 141, "colour": 48, "wording": 64}
@@ -75,11 +75,11 @@ class Space:
                 places[block], start = slice(start, start + axes.shape[1]), start + axes.shape[1]
         return places
 
-    def learn_stand_ins(self, look: Scores) -> None:
+    def learn_stand_ins(self, content: Scores) -> None:
         """Learn to guess the photo's part of a look from the text's, and the other way round."""
         if {"texture", "wording"} <= self.blocks.keys():
             said = self._wording_columns
-            both = look[:: 1 + len(look) // PHOTO_SAMPLE]
+            both = content[:: 1 + len(content) // PHOTO_SAMPLE]
             both = both[both[:, said].any(axis=1) & both[:, ~said].any(axis=1)]
             guesses = np.zeros((SIZE, SIZE), np.float32)
             for given in (said, ~said):
@@ -88,13 +88,13 @@ class Space:
                 guesses[np.ix_(given, ~given)] = np.linalg.solve(gram, known.T @ both[:, ~given])
             self.weights["stand_ins"] = guesses
 
-    def completed(self, look: Scores) -> Scores:
+    def completed(self, content: Scores) -> Scores:
         """The looks, with a guess in the place of a missing photo or text."""
         if "stand_ins" in self.weights:
             said = self._wording_columns
-            partial = look[:, said].any(axis=1) != look[:, ~said].any(axis=1)
-            look[partial] += look[partial] @ self.weights["stand_ins"]
-        return look
+            partial = content[:, said].any(axis=1) != content[:, ~said].any(axis=1)
+            content[partial] += content[partial] @ self.weights["stand_ins"]
+        return content
 
     @property
     def _wording_columns(self) -> NDArray[np.bool_]:
@@ -104,12 +104,12 @@ class Space:
 
     def embed(self, items: Items) -> Arrays:
         """`look`, and the `rare_terms` with their `rare_weights`."""
-        look = np.zeros((len(items), SIZE), np.float32)
+        content = np.zeros((len(items), SIZE), np.float32)
         whole = sum(SHARES[block] for block in self.blocks)
 
         def place(block: str, rows: NDArray[np.bool_], projected: Scores) -> None:
             centred = projected - self.weights[f"{block}.centres"][items.slots[rows]]
-            look[rows, self.blocks[block]] = unit(centred) * (SHARES[block] / whole) ** 0.5
+            content[rows, self.blocks[block]] = unit(centred) * (SHARES[block] / whole) ** 0.5
 
         if "texture" in self.blocks and items.has_photo.any():
             features = items.features().astype(np.float32)
@@ -117,7 +117,7 @@ class Space:
                 place(block, items.has_photo, features[:, columns] @ self.weights[f"{block}.axes"])
             form = features[:, FORM] - self.weights["form.centres"][items.slots[items.has_photo]]
             limit = 3 * FORM_GAIN
-            look[items.has_photo, -FORM_SIZE:] = (form * self.weights["form.gains"]).clip(
+            content[items.has_photo, -FORM_SIZE:] = (form * self.weights["form.gains"]).clip(
                 -limit, limit
             )
         terms, values = words.weighted(words.terms_of(items), self.numbers, self.weights["rarity"])
@@ -125,7 +125,7 @@ class Space:
             said, axes = terms[:, 0] > 0, self.weights["wording.axes"]
             place("wording", said, (values[said, None] @ axes[terms[said]])[:, 0])
         return {
-            "look": self.completed(look),
+            "content": self.completed(content),
             "rare_terms": terms[:, :RARE_TERMS],
             "rare_weights": values[:, :RARE_TERMS],
         }

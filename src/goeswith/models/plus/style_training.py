@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from goeswith.devices import fast_precision
-from goeswith.features.items import Rows
+from goeswith.catalog.outfits import Rows
+from goeswith.catalog.slots import ALL_SLOTS, SLOTS
 from goeswith.models.base import Arrays, Scores
 from goeswith.models.plus.settings import PlusSettings
 from goeswith.models.plus.style import HIDDEN, SIZE, inputs_of
-from goeswith.models.training import Course, Step
-from goeswith.slots import ALL_SLOTS, SLOTS
+from goeswith.models.training import Step, TrainingTask
+from goeswith.system.devices import fast_precision
 
 TEMPERATURE = 0.12
 DROPOUT, WEIGHT_DECAY = 0.3, 0.05
@@ -49,10 +49,10 @@ class StyleNetwork(nn.Module):
         return arrays | {"style.memory": arrays["style.memory"].astype(np.float16)}
 
 
-class StyleCourse(Course):
+class StyleTask(TrainingTask):
     def __init__(
         self,
-        look: Scores,
+        content: Scores,
         slots: NDArray[np.int8],
         known: Rows,
         outfits: list[Rows],
@@ -61,9 +61,9 @@ class StyleCourse(Course):
         device: str,
         judge: Callable[[Arrays], float] | None,
     ) -> None:
-        self.look, self.slots, self.known, self.outfits = look, slots, known, outfits
+        self.content, self.slots, self.known, self.outfits = content, slots, known, outfits
         self.settings, self.device, self.judge = settings, device, judge
-        width = inputs_of(look[:1], slots[:1]).shape[1]
+        width = inputs_of(content[:1], slots[:1]).shape[1]
         self.network: StyleNetwork = StyleNetwork(width, int(known.max())).to(device)
         optimizer = torch.optim.AdamW(
             self.network.parameters(), weight_decay=WEIGHT_DECAY, fused=True
@@ -112,7 +112,7 @@ class StyleCourse(Course):
 
     def _styles(self, rows: Rows, rng: np.random.Generator) -> Tensor:
         network, draws = self.network, rng.integers(DRAWS, size=(2, len(rows)))
-        inputs = torch.from_numpy(inputs_of(self.look[rows], self.slots[rows])).to(self.device)
+        inputs = torch.from_numpy(inputs_of(self.content[rows], self.slots[rows])).to(self.device)
         with fast_precision(self.device):
             hidden = network.first(inputs + self._noise[draws[0]]).relu()
             content = network.second(hidden * self._dropout[draws[1]].to(hidden.dtype)).float()

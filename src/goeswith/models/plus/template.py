@@ -8,9 +8,9 @@ two-sided kernel ridge regression, solved in a low-rank form that is linear in t
 import numpy as np
 from numpy.typing import NDArray
 
-from goeswith.features.items import Rows
+from goeswith.catalog.outfits import Rows
+from goeswith.catalog.slots import ALL_SLOTS
 from goeswith.models.base import Arrays, Scores, unit
-from goeswith.slots import ALL_SLOTS
 
 SIZE = 128
 LANDMARKS = 768
@@ -22,10 +22,12 @@ MODE_ITEMS = 3
 CHUNK = 50_000
 
 
-def choose_landmarks(look: Scores, slots: NDArray[np.int8], rng: np.random.Generator) -> Arrays:
+def choose_landmarks(content: Scores, slots: NDArray[np.int8], rng: np.random.Generator) -> Arrays:
     weights: Arrays = {}
     for slot in np.unique(slots):
-        marks = look[rng.permutation(np.flatnonzero(slots == slot))[:LANDMARKS]].astype(np.float16)
+        marks = content[rng.permutation(np.flatnonzero(slots == slot))[:LANDMARKS]].astype(
+            np.float16
+        )
         kernel = _kernel(marks.astype(np.float32), marks)
         values, vectors = np.linalg.eigh(
             kernel - kernel.mean(0) - kernel.mean(1)[:, None] + kernel.mean()
@@ -41,25 +43,25 @@ def choose_landmarks(look: Scores, slots: NDArray[np.int8], rng: np.random.Gener
     return weights
 
 
-def profiles(weights: Arrays, look: Scores, slots: NDArray[np.int8]) -> Scores:
+def profiles(weights: Arrays, content: Scores, slots: NDArray[np.int8]) -> Scores:
     """Each item's place among its slot's landmarks."""
-    places = np.zeros((len(look), SIZE), np.float32)
+    places = np.zeros((len(content), SIZE), np.float32)
     for slot in np.unique(slots):
         if (marks := weights.get(f"landmarks.{slot}")) is not None:
             rows = np.flatnonzero(slots == slot)
             for part in np.array_split(rows, 1 + len(rows) // CHUNK):
-                near = _kernel(look[part], marks) @ weights[f"landmark_axes.{slot}"]
+                near = _kernel(content[part], marks) @ weights[f"landmark_axes.{slot}"]
                 places[part] = near - weights[f"landmark_centre.{slot}"]
     return places
 
 
-def generators(look: Scores, profile: Scores, slots: NDArray[np.int8], pairs: Rows) -> Scores:
+def generators(content: Scores, profile: Scores, slots: NDArray[np.int8], pairs: Rows) -> Scores:
     """[own slot, wanted slot, SIZE, SIZE]: the maps from an item's profile to its template."""
     maps = np.zeros((len(ALL_SLOTS), len(ALL_SLOTS), SIZE, SIZE), np.float32)
     samples = {
         s: np.flatnonzero(slots == s)[:: 1 + np.sum(slots == s) // SAMPLE] for s in np.unique(slots)
     }
-    to_look = {s: _shrink(profile[r]) @ profile[r].T @ look[r] for s, r in samples.items()}
+    to_content = {s: _shrink(profile[r]) @ profile[r].T @ content[r] for s, r in samples.items()}
     spread = {s: profile[r].T @ profile[r] / len(r) for s, r in samples.items()}
 
     def standard(matrix: Scores, a: int, b: int) -> Scores:
@@ -70,14 +72,14 @@ def generators(look: Scores, profile: Scores, slots: NDArray[np.int8], pairs: Ro
         for b in (b for b in samples if b >= a):
             own = pairs[(slots[pairs[:, 0]] == a) & (slots[pairs[:, 1]] == b)]
             trust = len(own) / (len(own) + PRIOR_PAIRS)
-            blend = (1 - trust) * standard(to_look[a] @ to_look[b].T, a, b)
+            blend = (1 - trust) * standard(to_content[a] @ to_content[b].T, a, b)
             if len(own) > 1:
                 blend += trust * standard(_regression(profile, own), a, b)
             maps[b, a], maps[a, b] = blend.T, blend
     return maps
 
 
-def likeliest_look(weights: Arrays, template: Scores, slot: int) -> Scores:
+def likeliest_content(weights: Arrays, template: Scores, slot: int) -> Scores:
     """The look at the template's peak: that of its nearest landmark, and of the like ones."""
     marks = weights[f"landmarks.{slot}"].astype(np.float32)
     nearness = unit(profiles(weights, marks, np.full(len(marks), slot, np.int8))) @ unit(template)
@@ -87,8 +89,8 @@ def likeliest_look(weights: Arrays, template: Scores, slot: int) -> Scores:
     return (shares / shares.sum()) @ marks[mode]
 
 
-def _kernel(look: Scores, landmarks: NDArray[np.float16]) -> Scores:
-    return np.exp(SHARPNESS * (look @ landmarks.T.astype(np.float32) - 1))
+def _kernel(content: Scores, landmarks: NDArray[np.float16]) -> Scores:
+    return np.exp(SHARPNESS * (content @ landmarks.T.astype(np.float32) - 1))
 
 
 def _shrink(profile: Scores) -> Scores:

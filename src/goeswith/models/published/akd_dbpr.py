@@ -7,14 +7,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from goeswith.catalog.slots import ALL_SLOTS
+from goeswith.knowledge.rules.matching import fires
+from goeswith.knowledge.rules.rule import Rule
 from goeswith.models.base import Arrays, Scores
 from goeswith.models.published.dbpr import ContentModel, DbprNetwork, DbprSettings
 from goeswith.models.published.network import Batch, Sizes, Tensors, mean
 from goeswith.models.published.neural import as_tensors
 from goeswith.models.published.pairs import TOP
-from goeswith.rules.matching import fires
-from goeswith.rules.rule import Rule
-from goeswith.slots import ALL_SLOTS
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,10 @@ from typing import Self
 
 import numpy as np
 
+from goeswith.catalog.outfits import pairs_of
 from goeswith.features.items import Items
-from goeswith.models.base import Arrays, Lesson, Scores, State
-from goeswith.models.published.pairs import PairModel, PairSettings, pairs_in
+from goeswith.models.base import Arrays, Scores, State, TrainingData
+from goeswith.models.published.pairs import PairModel, PairSettings
 
 
 class Pop(PairModel):
@@ -17,10 +18,10 @@ class Pop(PairModel):
     Settings = PairSettings
 
     @classmethod
-    def fit(cls, name: str, settings: PairSettings, lesson: Lesson) -> Self:
-        bottoms = pairs_in(lesson.outfits, lesson.items, settings.slots)[:, 1]
-        counts = Counter(lesson.items.frame["id"].gather(bottoms))
-        return cls(name, settings, State(notes={"counts": counts}), lesson.rules)
+    def fit(cls, name: str, settings: PairSettings, data: TrainingData) -> Self:
+        bottoms = pairs_of(data.outfits, data.items.slots, settings.slots)[:, 1]
+        counts = Counter(data.items.frame["id"].gather(bottoms))
+        return cls(name, settings, State(notes={"counts": counts}), data.rules)
 
     def embed(self, items: Items) -> Arrays:
         counts = self.state.notes["counts"]
@@ -36,8 +37,8 @@ class Rand(PairModel):
     Settings = PairSettings
 
     @classmethod
-    def fit(cls, name: str, settings: PairSettings, lesson: Lesson) -> Self:
-        return cls(name, settings, State(notes={"seed": lesson.seed}), lesson.rules)
+    def fit(cls, name: str, settings: PairSettings, data: TrainingData) -> Self:
+        return cls(name, settings, State(notes={"seed": data.seed}), data.rules)
 
     def embed(self, items: Items) -> Arrays:
         names = (f"{self.state.notes['seed']}/{item}".encode() for item in items.frame["id"])

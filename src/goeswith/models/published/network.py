@@ -8,10 +8,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from goeswith.devices import fast_precision
 from goeswith.models.published.pairs import BOTTOM, TOP, PairSettings
 from goeswith.models.published.text_cnn import TextCnn
 from goeswith.models.training import Step
+from goeswith.system.devices import fast_precision
 
 Tensors = dict[str, Tensor]
 

@@ -10,18 +10,19 @@ import numpy as np
 import torch
 from PIL import Image
 
-from goeswith.devices import pick_device
+from goeswith.catalog.outfits import Rows, pairs_of
+from goeswith.catalog.slots import ALL_SLOTS
 from goeswith.errors import GoeswithError
 from goeswith.features.encoder import DEEP
-from goeswith.features.items import Items, Rows
+from goeswith.features.items import Items
+from goeswith.knowledge.rules.matching import sides
 from goeswith.models import training
-from goeswith.models.base import Arrays, Lesson, Scores, State, stack, take
+from goeswith.models.base import Arrays, Scores, State, TrainingData, stack, take
 from goeswith.models.layers import SIDE, as_image
 from goeswith.models.published import text_cnn
 from goeswith.models.published.network import Batch, Network, Sizes, Tensors
-from goeswith.models.published.pairs import BOTTOM, TOP, PairModel, pairs_in
-from goeswith.rules.matching import sides
-from goeswith.slots import ALL_SLOTS
+from goeswith.models.published.pairs import BOTTOM, TOP, PairModel
+from goeswith.system.devices import pick_device
 
 CHUNK = 256
 VALIDATION_SHARE, MIN_VALIDATION, MAX_VALIDATION = 0.1, 10, 2000
@@ -37,42 +38,42 @@ class NeuralModel(PairModel):
         """The inputs that it cannot do without, and those that it uses if they are there."""
 
     @classmethod
-    def fit(cls, name: str, settings: Any, lesson: Lesson) -> Self:
-        model, course = cls.course(name, settings, lesson)
-        key = training.fingerprint(lesson, name, settings)
-        history = training.train(course, name, key, lesson.seed, settings.epochs, settings.patience)
-        weights = model.state.weights | training.weights_of(course.network)
-        return cls(name, settings, State(weights, model.state.notes, history), lesson.rules)
+    def fit(cls, name: str, settings: Any, data: TrainingData) -> Self:
+        model, task = cls.task(name, settings, data)
+        key = training.fingerprint(data, name, settings)
+        history = training.train(task, name, key, data.seed, settings.epochs, settings.patience)
+        weights = model.state.weights | training.weights_of(task.network)
+        return cls(name, settings, State(weights, model.state.notes, history), data.rules)
 
     @classmethod
-    def course(cls, name: str, settings: Any, lesson: Lesson) -> tuple[Self, "PairCourse"]:
+    def task(cls, name: str, settings: Any, data: TrainingData) -> tuple[Self, "PairTask"]:
         """The model before training, and the course that trains its network."""
-        pairs = pairs_in(lesson.outfits, lesson.items, settings.slots)
+        pairs = pairs_of(data.outfits, data.items.slots, settings.slots)
         if len(pairs) < 2:
             raise GoeswithError(
                 f"{name} learns from outfits with a {settings.query_slot} and a "
                 f"{settings.partner_slot}, and has fewer than two: add some, or use mgcm-plus."
             )
-        rows = np.concatenate([lesson.items.rows_in(slot) for slot in settings.slots])
-        model = cls(name, settings, cls._survey(name, settings, lesson.items[rows]), lesson.rules)
-        with training.seeded(lesson.seed) as rng:
+        rows = np.concatenate([data.items.rows_in(slot) for slot in settings.slots])
+        model = cls(name, settings, cls._survey(name, settings, data.items[rows]), data.rules)
+        with training.seeded(data.seed) as rng:
             network = model.build()
             for layer in network.modules():
                 if isinstance(layer, text_cnn.TextCnn):
                     words, size = model.state.notes["words"], settings.word_size
                     layer.words.weight.data = text_cnn.word_vectors(words, size, settings.word2vec)
-            if lesson.validation is None:
+            if data.validation is None:
                 count = min(int(VALIDATION_SHARE * len(pairs)), MAX_VALIDATION)
                 held, pairs = np.split(rng.permutation(pairs), [count * (count >= MIN_VALIDATION)])
             else:
-                held = pairs_in(lesson.validation, lesson.items, settings.slots)
+                held = pairs_of(data.validation, data.items.slots, settings.slots)
                 held = rng.permutation(held)[:MAX_VALIDATION]
-        place = np.zeros(len(lesson.items), np.intp)
+        place = np.zeros(len(data.items), np.intp)
         place[rows] = np.arange(len(rows))
-        bottoms = place[lesson.items.rows_in(settings.partner_slot)]
-        inputs = stack([model.inputs(lesson.items[part]) for part in _chunks(rows, 4096)])
-        device = pick_device(lesson.device)
-        return model, PairCourse(network, inputs, place[pairs], place[held], bottoms, device)
+        bottoms = place[data.items.rows_in(settings.partner_slot)]
+        inputs = stack([model.inputs(data.items[part]) for part in _chunks(rows, 4096)])
+        device = pick_device(data.device)
+        return model, PairTask(network, inputs, place[pairs], place[held], bottoms, device)
 
     @classmethod
     def _survey(cls, name: str, settings: Any, items: Items) -> State:
@@ -159,7 +160,7 @@ class NeuralModel(PairModel):
         return as_image(self.network.draw(as_tensors(self.inputs(tops)))[0])
 
 
-class PairCourse(training.Course):
+class PairTask(training.TrainingTask):
     """Batches of known pairs. Every top is ranked against all the batch's other bottoms."""
 
     def __init__(

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from goeswith.catalog.slots import ALL_SLOTS, check_slot
 from goeswith.errors import GoeswithError
-from goeswith.features.items import Items, Rows
 from goeswith.models.base import Arrays, Model, Scores
-from goeswith.slots import ALL_SLOTS, check_slot
 
 TOP, BOTTOM = 0, 1
 
@@ -27,20 +26,6 @@ class PairSettings:
     @property
     def slots(self) -> tuple[str, str]:
         return self.query_slot, self.partner_slot
-
-
-def pairs_in(outfits: list[Rows], items: Items, slots: tuple[str, str]) -> Rows:
-    """The distinct (top, bottom) rows that are worn together."""
-    top, bottom = map(ALL_SLOTS.index, slots)
-    of = items.slots.tolist()
-    pairs = {
-        (a, b)
-        for outfit in map(np.ndarray.tolist, outfits)
-        for a in outfit
-        for b in outfit
-        if of[a] == top and of[b] == bottom
-    }
-    return np.array(sorted(pairs), np.intp).reshape(-1, 2)
 
 
 class PairModel(Model):

@@ -1,0 +1,78 @@
+"""An item's fields. Tables, edits, the command line and the HTTP API all derive from this list."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from goeswith.catalog.slots import ALL_SLOTS
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    description: str
+    kind: type = str  # or float, or bool
+    choices: tuple[str, ...] = ()
+    max_length: int = 2000  # of a value that is set by hand
+    editable: bool = True
+    public: bool = False  # the server shows it to anyone
+    in_catalog: bool = True  # false if only an edit can set it
+    # A value set by hand lasts until the catalogue changes one of these fields of the item.
+    lapses_with: tuple[str, ...] = ()
+
+
+FIELDS = (
+    Field("id", "its name in the catalogue", editable=False, public=True),
+    Field("title", "what shoppers see it called", public=True),
+    Field("description", "longer text about it", max_length=50_000),
+    Field("category", "a name or a path, such as Women > Tops", public=True),
+    Field("tags", "words, separated by commas"),
+    Field("slot", "where it is worn", choices=ALL_SLOTS, public=True),
+    Field("color", "its colour", public=True),
+    Field("material", "its cloth", public=True),
+    Field("pattern", "its print or weave", public=True),
+    Field("brand", "its maker", public=True),
+    Field("gender", "women, men or unisex", public=True),
+    Field("age", "adult or kids"),
+    Field("group", "the style that its colourways share", public=True),
+    Field("url", "its page in the shop", public=True),
+    Field("image", "its photo's path or link", editable=False),
+    Field("price", "what it costs", float, public=True, lapses_with=("price",)),
+    Field("in_stock", "whether it can be bought", bool, public=True,
+          lapses_with=("in_stock", "price")),
+    Field("published", "whether the shop shows it", bool),
+    Field("hidden", "whether to keep it out of every recommendation", bool, in_catalog=False),
+)  # fmt: skip
+
+COLUMNS = tuple(field.name for field in FIELDS if field.in_catalog)
+TEXT_COLUMNS = tuple(field.name for field in FIELDS if field.in_catalog and field.kind is str)
+PUBLIC_COLUMNS = tuple(field.name for field in FIELDS if field.public)
+EDITABLE = tuple(field for field in FIELDS if field.editable)
+
+
+@cache
+def edit_model() -> type["BaseModel"]:
+    """The editable fields as a pydantic model, which checks an edit in every interface."""
+    import pydantic
+
+    def lowered(value: Any) -> Any:
+        return value.strip().lower() or None if isinstance(value, str) else value
+
+    def annotation(field: Field) -> Any:
+        if field.kind is bool:
+            return pydantic.StrictBool
+        if field.kind is float:
+            return Annotated[float, pydantic.Field(ge=0, allow_inf_nan=False)] | None
+        if field.choices:
+            return Annotated[Literal[field.choices] | None, pydantic.BeforeValidator(lowered)]
+        return Annotated[str, pydantic.Field(max_length=field.max_length)] | None
+
+    fields: dict[str, Any] = {
+        field.name: (annotation(field), pydantic.Field(None, description=field.description))
+        for field in EDITABLE
+    }
+    config = pydantic.ConfigDict(extra="forbid")
+    return pydantic.create_model("Fields", __config__=config, **fields)

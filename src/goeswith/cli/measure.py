@@ -1,0 +1,66 @@
+"""The commands that measure rules and models."""
+
+from argparse import Namespace
+from dataclasses import asdict
+
+from goeswith.cli.manage import learning_options
+from goeswith.cli.output import print_json, print_table, say
+from goeswith.errors import GoeswithError
+from goeswith.knowledge.rules.files import to_toml
+from goeswith.knowledge.rules.statistics import RuleStatistics
+from goeswith.models.registry import DEFAULT_MODEL, MODELS
+from goeswith.stylist import Stylist
+from goeswith.system.files import write_file
+
+
+def rules(arguments: Namespace) -> None:
+    if arguments.out and arguments.out.exists():
+        raise GoeswithError(
+            f"{arguments.out} exists and may hold your own rules: choose a new name."
+        )
+    stylist = Stylist.load(arguments.store)
+    found = stylist.rules() if arguments.mine is None else stylist.mine_rules(arguments.mine)
+    if arguments.json:
+        print_json([asdict(e) | e.rule.to_json() | {"rule": e.rule.name} for e in found])
+    else:
+        header = ["rule", "effect", "from", "support", "lift", "fires", "right"]
+        print_table(
+            header, [[e.rule.name, e.rule.effect, e.rule.origin, *_figures(e)] for e in found]
+        )
+    if arguments.out:
+        texts = (to_toml(e.rule, "support {}, lift {}".format(*_figures(e))) for e in found)
+        write_file(arguments.out, "\n".join(texts).encode())
+        say(f"Wrote {arguments.out}. Give it to `goeswith retrain` as --rules.")
+
+
+def evaluate(arguments: Namespace) -> None:
+    from goeswith.evaluation.experiment import evaluate as run
+
+    models = arguments.model or [DEFAULT_MODEL]
+    report = run(
+        arguments.catalog,
+        arguments.outfits,
+        models=list(MODELS) if models == ["all"] else models,
+        split=arguments.split,
+        within=arguments.within,
+        fair_within=arguments.fair_within,
+        k=arguments.k,
+        slots=tuple(arguments.slots),
+        sweep=arguments.sweep and (arguments.sweep[0], arguments.sweep[1].split(",")),
+        rule_effects=arguments.rule_effects,
+        sketches=bool(arguments.report) and not arguments.no_sketches,
+        **learning_options(arguments),
+    )
+    if arguments.json:
+        print_json(report.to_json())
+    else:
+        print(report)
+    if arguments.report:
+        report.write_html(arguments.report)
+        say(f"Wrote {arguments.report}.")
+
+
+def _figures(evidence: RuleStatistics) -> list[str]:
+    lift = "-" if evidence.lift is None else f"{evidence.lift:.2f}"
+    right = "-" if evidence.right is None else f"{evidence.right:.0%}"
+    return [str(evidence.support), lift, f"{evidence.fires:.1%}", right]

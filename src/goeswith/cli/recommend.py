@@ -1,0 +1,170 @@
+"""The commands that ask a store for recommendations."""
+
+from argparse import Namespace
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from goeswith.catalog.slots import SLOTS
+from goeswith.cli.output import money, print_json, print_table, say
+from goeswith.errors import GoeswithError
+from goeswith.pipeline import listing
+from goeswith.ranking.filters import parse_filters
+from goeswith.ranking.results import Match, Reason
+from goeswith.stylist import Stylist
+from goeswith.system.terminal import plain
+
+if TYPE_CHECKING:
+    from goeswith.cli.pictures import Tile
+
+SHOWN_SHARE = 0.1  # a smaller term is left out of the words; --json has them all
+
+
+def match(arguments: Namespace) -> None:
+    stylist = Stylist.load(arguments.store)
+    options = {"k": arguments.k, "pins": arguments.pin, "diversity": arguments.diversity}
+    matches = stylist.match(
+        arguments.ids,
+        slot=arguments.slot,
+        **_query(arguments),
+        **options,
+        **parse_filters(arguments),
+    )
+    if arguments.json:
+        print_json(_describer(stylist).matches(matches))
+    else:
+        print_matches(stylist, matches)
+    if arguments.picture:
+        _draw_matches(stylist, matches, arguments)
+
+
+def sketch(arguments: Namespace) -> None:
+    from goeswith.cli.pictures import save
+
+    stylist = Stylist.load(arguments.store)
+    save(stylist.sketch(arguments.ids, slot=arguments.slot, **_query(arguments)), arguments.out)
+    if arguments.json:
+        print_json({"file": str(arguments.out)})
+
+
+def complete(arguments: Namespace) -> None:
+    stylist = Stylist.load(arguments.store)
+    options = {"k": arguments.k, "budget": arguments.budget, "extras": arguments.extras}
+    looks = stylist.complete(arguments.ids, **options, **parse_filters(arguments))
+    if arguments.json:
+        print_json([_describer(stylist).look(look) for look in looks])
+    for number, look in enumerate([] if arguments.json else looks, 1):
+        price = "" if look.price is None else f", {money(look.price)} in all"
+        print(f"Look {number}: score {look.score:.2f}{price}. {_why(look.reasons)}")
+        cards = _describer(stylist).cards(look.ids)
+        print_table(
+            ["slot", "id", "price", "title"],
+            [[c["slot"], c["id"], money(c["price"]), c["label"]] for c in cards],
+        )
+        print()
+    if not looks:
+        say("No whole look fits: loosen the filters or the budget.")
+    elif arguments.picture:
+        from goeswith.cli.pictures import save, sheet
+
+        save(
+            sheet([[_tile(stylist, item) for item in look.ids] for look in looks]),
+            arguments.picture,
+        )
+
+
+def rate(arguments: Namespace) -> None:
+    stylist = Stylist.load(arguments.store)
+    rating = stylist.rate(arguments.ids, **parse_filters(arguments))
+    if arguments.json:
+        print_json(_describer(stylist).rating(rating))
+        return
+    print(f"Better than {rating.percentile:.0f}% of this catalogue's possible outfits.")
+    print(_why(rating.reasons))
+    print(f"Weakest piece: {_named(stylist, rating.weakest)}.")
+    if rating.swap:
+        print(
+            f"Swap it for {_named(stylist, rating.swap.id)} "
+            f"to reach {rating.percentile_after_swap:.0f}%."
+        )
+
+
+def export(arguments: Namespace) -> None:
+    summary = Stylist.load(arguments.store).export(
+        arguments.out,
+        arguments.format,
+        k=arguments.k,
+        slots=arguments.slot,
+        spread=arguments.spread,
+        replace_links=arguments.replace_links,
+        **parse_filters(arguments),
+    )
+    if arguments.json:
+        print_json(summary)
+    say(
+        f"Wrote {summary['links']:,} links for {summary['pages']:,} items to {arguments.out}; "
+        f"{summary['pages_without_partners']:,} items have none. "
+        f"Coverage: {summary['coverage']:.0%} of sellable items appear, "
+        f"and the most shown is on {summary['most_shown_share']:.1%} of pages."
+    )
+
+
+def print_matches(stylist: Stylist, matches: list[Match]) -> None:
+    if not matches:
+        say("Nothing that can be recommended goes with this: loosen the filters.")
+        return
+    ordered = sorted(matches, key=lambda found: SLOTS.index(found.slot))
+    cards = _describer(stylist).cards([found.id for found in ordered])
+    rows = [
+        [m.slot, m.id, f"{m.score:.2f}", money(card["price"]), card["label"]]
+        for m, card in zip(ordered, cards, strict=True)
+    ]
+    print_table(["slot", "id", "score", "price", "title"], rows, [_why(m.reasons) for m in ordered])
+
+
+def _why(reasons: list[Reason]) -> str:
+    return " ".join(
+        plain(f"{reason} ({reason.share:+.0%})." if reason.kind == "term" else f"{reason}.")
+        for reason in reasons
+        if reason.kind != "term" or abs(reason.share) >= SHOWN_SHARE
+    )
+
+
+def _describer(stylist: Stylist) -> listing.Describer:
+    return listing.Describer(
+        stylist.contents.index, ("id", "slot", "group", "title", "label", "price", "url")
+    )
+
+
+def _label(stylist: Stylist, item: str) -> str:
+    return plain(_describer(stylist).cards([item])[0]["label"])
+
+
+def _named(stylist: Stylist, item: str) -> str:
+    return f"{plain(item)} ({_label(stylist, item)})"
+
+
+def _query(arguments: Namespace) -> dict[str, Any]:
+    return {"photo": arguments.photo, "title": arguments.title, "query_slot": arguments.query_slot}
+
+
+def _tile(stylist: Stylist, item: str) -> "Tile":
+    return stylist.thumbnail(item), _label(stylist, item)
+
+
+def _draw_matches(stylist: Stylist, matches: list[Match], arguments: Namespace) -> None:
+    from goeswith.cli.pictures import save, sheet
+
+    query = [_tile(stylist, item) for item in arguments.ids]
+    if arguments.photo or arguments.title:
+        query.append(
+            (arguments.photo and arguments.photo.read_bytes(), arguments.title or "your photo")
+        )
+    rows = []
+    for slot in (slot for slot in SLOTS if any(found.slot == slot for found in matches)):
+        row = list(query)
+        with suppress(GoeswithError):  # it cannot sketch, or not this slot
+            row.append(
+                (stylist.sketch(arguments.ids, slot=slot, **_query(arguments)), f"sketched {slot}")
+            )
+        rows.append(row + [_tile(stylist, found.id) for found in matches if found.slot == slot])
+    save(sheet(rows or [query]), arguments.picture)

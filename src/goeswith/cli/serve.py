@@ -1,0 +1,65 @@
+"""The commands that start the server."""
+
+import os
+from argparse import Namespace
+from pathlib import Path
+
+from goeswith.cli.output import print_json, say
+from goeswith.cli.recommend import print_matches
+from goeswith.errors import GoeswithError
+from goeswith.store import format as store
+from goeswith.stylist import Stylist
+from goeswith.system.files import cache_folder
+
+DEMO_MARK = "README.txt"
+DEMO_NOTE = "goeswith's sample shop. Every garment is drawn by code, and the taste is planted.\n"
+
+
+def serve(arguments: Namespace) -> None:
+    _serve(
+        arguments.store,
+        arguments,
+        origins=tuple(arguments.allow_origin),
+        hosts=tuple(arguments.allow_host),
+        public_columns=tuple(arguments.public_column),
+        access_log=not arguments.no_access_log,
+    )
+
+
+def demo(arguments: Namespace) -> None:
+    from goeswith.sample.shop import draw_shop
+
+    folder = arguments.out or cache_folder() / "demo"
+    mark, shop = folder / DEMO_MARK, folder / "store"
+    ours = mark.is_file() and mark.read_bytes() == DEMO_NOTE.encode()
+    if not ours and folder.exists() and any(folder.iterdir()):
+        raise GoeswithError(f"{folder} already holds other files: choose a new folder.")
+    if not store.is_store(shop):
+        say("Drawing a sample shop. Its garments are drawn by code, and its taste is planted.")
+        draw_shop(folder)
+        mark.write_bytes(DEMO_NOTE.encode())
+        say("Learning what goes with what, and how to sketch it. This takes about a minute.")
+        Stylist.train(folder / "items.csv", folder / "outfits.csv").save(shop)
+    stylist = Stylist.load(shop)
+    top = stylist.items.row(0, named=True)
+    matches = stylist.match(top["id"], k=2)
+    stylist.sketch(top["id"]).save(folder / "sketch.png")
+    if arguments.json:
+        print_json(
+            {"store": str(shop), "item": top["id"], "matches": [match.id for match in matches]}
+        )
+    else:
+        print(f"What goes with {top['id']}, {top['title']}?\n")
+        print_matches(stylist, matches)
+    say(f"Its ideal bottom is sketched in {folder / 'sketch.png'}.")
+    say(f"Try: goeswith complete {shop} {top['id']}")
+    if not arguments.no_serve:
+        _serve(shop, arguments, notice="Sample shop: every garment is drawn by code.")
+
+
+def _serve(folder: Path, arguments: Namespace, **choices: object) -> None:
+    from goeswith.server.policy import Policy
+    from goeswith.server.running import run
+
+    policy = Policy.make(arguments.host, os.environ.get("GOESWITH_TOKEN"), **choices)
+    run(Stylist.load(folder), policy, arguments.port, say)

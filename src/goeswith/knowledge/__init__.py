@@ -1,0 +1,1 @@
+"""The styling knowledge that ships with the package."""

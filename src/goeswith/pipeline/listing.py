@@ -1,0 +1,67 @@
+"""Items and results as people and programs read them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from goeswith.catalog.describe import SEPARATOR, label
+from goeswith.catalog.schema import ATTRIBUTES
+from goeswith.ranking.index import ItemIndex
+from goeswith.ranking.results import Look, Match, Rating
+
+LEADING = ("id", "slot", "slot_from", "group", "title", "gender", "gender_from", "age")
+
+
+def readable(items: pl.DataFrame) -> pl.DataFrame:
+    """The items with what was decided about each, and from what."""
+    values = {
+        name: pl.col(f"_{name}").str.strip_chars(SEPARATOR).str.split(SEPARATOR).fill_null([])
+        for name in ATTRIBUTES
+    }
+    return items.with_columns(
+        slot_from="_slot_from",
+        gender="_gender",
+        gender_from="_gender_from",
+        age=pl.when("_child").then(pl.lit("child")).otherwise(pl.lit("adult")),
+        hidden="_hidden",
+        attributes=pl.struct(value.alias(name) for name, value in values.items()),
+    ).select(*LEADING, pl.exclude(*LEADING, "^_.*$"))
+
+
+@dataclass(frozen=True)
+class Describer:
+    """Results as JSON, in which each item shows these columns and no others."""
+
+    index: ItemIndex
+    columns: Sequence[str]
+
+    def cards(self, ids: Sequence[str]) -> list[dict[str, Any]]:
+        def table() -> pl.DataFrame:
+            shown = self.index.frame.with_columns(
+                gender="_gender", label=label(), has_photo=pl.col("_photo").is_not_null()
+            )
+            return shown.select(name for name in self.columns if name in shown.columns)
+
+        cards = self.index.cached(("cards", *self.columns), table)
+        return [cards.row(self.index.row(item), named=True) for item in ids]
+
+    def matches(self, matches: Sequence[Match]) -> list[dict[str, Any]]:
+        cards = self.cards([match.id for match in matches])
+        return [card | _scored(match) for card, match in zip(cards, matches, strict=True)]
+
+    def look(self, look: Look) -> dict[str, Any]:
+        return {"ids": look.ids, "price": look.price, "items": self.cards(look.ids)} | _scored(look)
+
+    def rating(self, rating: Rating) -> dict[str, Any]:
+        return {
+            "percentile": rating.percentile,
+            "weakest": rating.weakest,
+            "swap": rating.swap and self.matches([rating.swap])[0],
+            "percentile_after_swap": rating.percentile_after_swap,
+        } | _scored(rating)
+
+
+def _scored(result: Match | Look | Rating) -> dict[str, Any]:
+    return {"score": result.score, "reasons": [vars(reason) for reason in result.reasons]}

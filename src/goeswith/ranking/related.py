@@ -1,0 +1,73 @@
+"""Partners for every product page at once, spread over the catalogue."""
+
+from collections.abc import Iterator
+from itertools import chain, zip_longest
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from goeswith.catalog.outfits import Rows
+from goeswith.catalog.slots import ALL_SLOTS, open_slots
+from goeswith.models.base import Scores
+from goeswith.ranking import top
+from goeswith.ranking.index import BLOCK_PAIRS, ItemIndex
+from goeswith.system.progress import track
+
+SHORT_LIST = 48
+
+
+def pages(
+    index: ItemIndex, eligible: NDArray[np.bool_], k: int, slots: list[str], spread: float
+) -> pl.DataFrame:
+    """`row`, `partner` and `score`: up to k partners for each shown item, the slots taking turns.
+
+    An item gives way to nearly as good ones as it appears on more pages.
+    """
+    shown = np.zeros(len(eligible))
+    plans = list(_blocks(index, slots))
+    found = []
+    for rows, partner_slots in track(plans, "Filling pages", len(plans)):
+        lists = [
+            _short_lists(index, rows, slot, eligible, max(SHORT_LIST, 4 * k))
+            for slot in partner_slots
+        ]
+        for n, row in enumerate(rows.tolist()):
+            columns = []
+            for slot, (partners, scores, scale) in zip(partner_slots, lists, strict=True):
+                span = index.slot_rows[slot]
+                fair = k * len(eligible) / len(slots) / (span.stop - span.start)
+                merit = scores[n] - spread * scale * np.log2(1 + shown[partners[n]] * 4 / fair)
+                order = np.argsort(-merit, kind="stable")[: np.isfinite(merit).sum()]
+                columns.append(
+                    zip(partners[n][order].tolist(), scores[n][order].tolist(), strict=True)
+                )
+            turns = filter(None, chain.from_iterable(zip_longest(*columns)))
+            page = top.one_per_style(index, turns, k, {int(index.groups[row])})
+            shown[[partner for partner, _ in page]] += 1
+            found += [(row, *pick) for pick in page]
+    schema = {"row": pl.Int64, "partner": pl.Int64, "score": pl.Float32}
+    return pl.DataFrame(found, schema, orient="row").sort("row", maintain_order=True)
+
+
+def _blocks(index: ItemIndex, slots: list[str]) -> Iterator[tuple[Rows, list[int]]]:
+    size = max(16, BLOCK_PAIRS // max(span.stop - span.start for span in index.slot_rows))
+    for slot in index.ranked_slots:
+        span = index.slot_rows[ALL_SLOTS.index(slot)]
+        rows = span.start + np.flatnonzero(index.visible[span])
+        partners = [ALL_SLOTS.index(other) for other in open_slots([slot]) if other in slots]
+        yield from ((rows[start : start + size], partners) for start in range(0, len(rows), size))
+
+
+def _short_lists(
+    index: ItemIndex, rows: Rows, slot: int, eligible: NDArray[np.bool_], size: int
+) -> tuple[Rows, Scores, float]:
+    """Each row's best partners and their scores, which are -inf where it has too few."""
+    span = index.slot_rows[slot]
+    queries, candidates = index.all_items[rows], index.all_items[span]
+    scores = index.scores(queries, candidates)
+    scale = float(scores[:16].std())
+    scores[~(queries.allowed_with(candidates) & eligible[span])] = -np.inf
+    size = min(size, len(candidates))
+    places = np.argpartition(scores, -size, axis=1)[:, -size:]
+    return places + span.start, np.take_along_axis(scores, places, axis=1), scale

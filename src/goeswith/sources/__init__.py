@@ -1,0 +1,1 @@
+"""Recognise what users hand over, and read it as a catalogue and outfits."""

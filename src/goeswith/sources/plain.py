@@ -1,0 +1,90 @@
+"""Read goeswith's own catalogue table, and give every other reader's items the same shape."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import polars as pl
+
+from goeswith.catalog.fields import COLUMNS, TEXT_COLUMNS
+from goeswith.catalog.schema import MAX_ITEMS
+from goeswith.catalog.tables import Table, key
+from goeswith.catalog.values import flags, numbers
+from goeswith.errors import GoeswithError
+
+SYNONYMS = {
+    "id": ("item_id", "product_id", "sku", "item"),
+    "title": ("name", "product_name"),
+    "image": ("photo", "image_url", "image_path"),
+    "color": ("colour",),
+    "age": ("age_group",),
+    "in_stock": ("instock", "availability", "available", "stock"),
+}
+HEADERS = {*COLUMNS, *(name for names in SYNONYMS.values() for name in names)}
+URL = r"(?i)^https?://"
+
+
+def read(table: Table, mapping: Mapping[str, str]) -> pl.DataFrame:
+    """The table's cells under our column names; `mapping` gives the user's header for ours."""
+    cells = table.cells()
+    for ours, theirs in mapping.items():
+        if ours not in COLUMNS:
+            raise GoeswithError(f"Cannot map to {ours!r}: use one of {', '.join(COLUMNS)}.")
+        if key(theirs) not in cells.columns:
+            raise GoeswithError(f"{table.name} has no column {theirs!r}: {_has(table)}.")
+    mapped = {ours: key(theirs) for ours, theirs in mapping.items()}
+    cells = cells.with_columns(**mapped).drop(set(mapped.values()) - set(COLUMNS))
+    for ours, synonyms in SYNONYMS.items():
+        if ours not in cells.columns and (found := [s for s in synonyms if s in cells.columns]):
+            cells = cells.rename({found[0]: ours})
+    if "id" not in cells.columns or not {"image", "title"} & set(cells.columns):
+        raise GoeswithError(
+            f"{table.name} needs an id column, and a title or image column, but {_has(table)}: "
+            "rename them, or map them as in --column id=Ref --column title=Name."
+        )
+    return cells
+
+
+def standardise(
+    items: pl.DataFrame, folder: Path, problems: list[str], *, typed: bool = False
+) -> pl.DataFrame:
+    """Give the items every standard column in its type, and each id once."""
+    if items.height > MAX_ITEMS:
+        raise GoeswithError(f"The catalogue has over {MAX_ITEMS:,} items: split it by department.")
+    absent = [name for name in COLUMNS if name not in items.columns]
+    items = items.with_columns(pl.lit(None, pl.String).alias(name) for name in absent)
+    items = items.with_columns(pl.col(TEXT_COLUMNS).cast(pl.String))
+    items = _identified(items, problems)
+    if items.schema["price"] == pl.String:
+        items = items.with_columns(numbers(items["price"], problems, typed=typed))
+    items = items.with_columns(
+        flags(items[name].cast(pl.String)) for name in ("in_stock", "published")
+    )
+    image = pl.col("image").str.replace(r"^//", "https://")
+    path = image.str.replace_all("\\", "/", literal=True)
+    absolute = path.str.contains(r"^(/|[A-Za-z]:/)")
+    return items.with_columns(
+        group=pl.coalesce("group", "id"),
+        image=pl.when(image.str.contains(URL))
+        .then(image)
+        .when(absolute)
+        .then(path)
+        .otherwise(f"{folder.absolute().as_posix()}/" + path),
+    ).select(*COLUMNS, pl.exclude(COLUMNS))
+
+
+def _identified(items: pl.DataFrame, problems: list[str]) -> pl.DataFrame:
+    problems += [
+        f"a row with no id was left out ({title or image or 'it has no title either'})"
+        for title, image in items.filter(pl.col("id").is_null()).select("title", "image").rows()
+    ]
+    items = items.drop_nulls("id")
+    first = items["id"].is_first_distinct()
+    problems += [
+        f"{item}: this id is used more than once, and its first row was kept"
+        for item in items["id"].filter(~first).unique(maintain_order=True)
+    ]
+    return items.filter(first)
+
+
+def _has(table: Table) -> str:
+    return f"it has {', '.join(table.raw.columns[:12]) or 'no columns'}"

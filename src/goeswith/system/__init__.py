@@ -1,0 +1,1 @@
+"""What goeswith needs of the machine: files, processors and the terminal."""
