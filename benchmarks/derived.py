@@ -14,8 +14,8 @@ from goeswith.features.ingest import link_key
 from goeswith.features.items import Items
 from goeswith.features.photos import cache_blobs
 from goeswith.models.base import take
-from goeswith.pipeline import building
-from goeswith.store import format as store
+from goeswith.pipeline.embedding import embed_all
+from goeswith.pipeline.session import Session
 
 COLUMNS = ["title", "category", "slot", "color", "material"]
 OWN_SHARE = (0.6, 0.95)  # of a derived item, the rest being another real one of its slot
@@ -23,7 +23,7 @@ OWN_SHARE = (0.6, 0.95)  # of a derived item, the rest being another real one of
 
 def parents(real: Stylist, size: int, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
     """For each derived item, in slot order: a real item, another of its slot, and their shares."""
-    index = real.contents.index
+    index = real.state.index
     first = np.sort(np.resize(rng.permutation(len(index.items)), size))
     starts, stops = np.array([(s.start, s.stop) for s in index.slot_rows])[
         index.items.slots[first]
@@ -34,7 +34,7 @@ def parents(real: Stylist, size: int, rng: np.random.Generator) -> tuple[np.ndar
 def write_catalogue(real: Stylist, size: int, folder: Path) -> None:
     """`items.csv` and as many outfits. The photos are links that the cache is told it has
     fetched, with blended features, so that no time goes on encoding them."""
-    index, rng = real.contents.index, np.random.default_rng(0)
+    index, rng = real.state.index, np.random.default_rng(0)
     first, second, share = parents(real, size, rng)
     features, thumbnail = index.items.features(), real.thumbnail(index.ids[0])
     items = index.frame.select(COLUMNS)[first].with_columns(
@@ -69,14 +69,14 @@ def write_catalogue(real: Stylist, size: int, folder: Path) -> None:
 
 def write_store(real: Stylist, size: int, folder: Path) -> None:
     """A store whose ranking vectors are blended directly, for sizes whose photos would not fit."""
-    index, rng = real.contents.index, np.random.default_rng(0)
+    index, rng = real.state.index, np.random.default_rng(0)
     first, second, share = parents(real, size, rng)
 
     class Blender(type(index.model)):
         def embed(self, items: Items) -> dict:
             rows = items.frame["id"].cast(pl.Int64).to_numpy()
             own, other = take(index.vectors, first[rows]), take(index.vectors, second[rows])
-            blended = ("look", "profile", "style", "versatility")
+            blended = ("content", "profile", "style", "versatility")
             return own | {n: share[rows] * own[n] + (1 - share[rows]) * other[n] for n in blended}
 
     number = pl.int_range(size).cast(pl.String)
@@ -86,7 +86,13 @@ def write_store(real: Stylist, size: int, folder: Path) -> None:
         price=pl.Series(rng.integers(10, 200, size), dtype=pl.Float64),
         _photo=pl.lit(None, pl.String),
     )
-    model = Blender(index.model.name, index.model.settings, index.model.state, index.model.rules)
-    large = building.stocked(model, Items(frame, index.items.photos), index.outfits.clear())
-    with store.locked(folder):
-        store.write(folder, replace(real.contents, index=large))
+    model = Blender(
+        index.model.name, index.model.settings, index.model.parameters, index.model.rules
+    )
+    items = Items(frame, index.items.photos)
+    vectors, approximate = embed_all(model, items)
+    training = replace(real.state.training, outfits=index.outfits.clear())
+    large = replace(
+        real.state, training=training, items=items, vectors=vectors, approximate=approximate
+    )
+    Session(large).save(folder)

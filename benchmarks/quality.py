@@ -16,15 +16,17 @@ from PIL import Image
 from records import Records, fill, markdown
 
 from goeswith import Stylist
-from goeswith.catalog.outfits import outfit_table
+from goeswith.catalog.outfits import outfit_table, rows_of
 from goeswith.evaluation.splits import divide
 from goeswith.evaluation.test_set import TestSet
-from goeswith.features import backbone
-from goeswith.features.encoder import PhotoOptions
-from goeswith.features.photos import Photos
-from goeswith.pipeline import building
+from goeswith.features.encoders import dinov2
+from goeswith.features.encoders.registry import load_encoder
+from goeswith.features.photos import PhotoOptions, Photos
+from goeswith.models.base import TrainingData
+from goeswith.pipeline.embedding import index_of
+from goeswith.pipeline.preparing import Inputs, Prepared, prepare
+from goeswith.pipeline.training import fit
 from goeswith.sources.catalogs import read_catalog
-from goeswith.store.edits import Edits
 from goeswith.system.files import cache_folder
 
 RECORDS = Records("quality")
@@ -43,11 +45,9 @@ ABLATIONS = {
 
 
 @cache
-def prepared(data: Path) -> building.Prepared:
+def prepared(data: Path) -> Prepared:
     catalog = read_catalog(data)
-    return building.prepare(
-        catalog, None, ["mgcm-plus"], None, None, Photos(), PhotoOptions(), Edits()
-    )
+    return prepare(Inputs(catalog), ["mgcm-plus"], Photos(), PhotoOptions())
 
 
 def measure(
@@ -60,16 +60,14 @@ def measure(
     for split, seed in zip(SPLITS, SEEDS, strict=True):
         parts, new = divide(split, shop.outfits, None, items.frame["id"].to_list(), seed)
         parts = replace(parts, valid=[], test=parts.test + ([] if new else parts.valid))
-        test_set = TestSet.set(items, parts, parts.test, ("top", "bottom"), ("shoot", None), seed)
+        test_set = TestSet.draw(items, parts, parts.test, ("top", "bottom"), ("shoot", None), seed)
         early = items[np.flatnonzero(~items.frame["id"].is_in(list(new)).to_numpy())]
-        taught, config = (
-            outfit_table(parts.train[:outfits]),
-            replace(shop.config, seed=seed, sketches=False),
+        taught = outfit_table(parts.train[:outfits])
+        known = TrainingData(
+            early, rows_of(taught, early.frame), shop.rules["mgcm-plus"], seed=seed
         )
-        model = building.fit(
-            early, taught, "mgcm-plus", settings, shop.rules["mgcm-plus"], config, None
-        ).model
-        index = building.stocked(model, items, taught)
+        model = fit("mgcm-plus", settings, known)
+        index = index_of(model, items, taught)
         figures = test_set.mark(lambda a, b, s=index: s.scores(s.all_items[a], s.all_items[b]), 10)
         runs[split] = {metric: figures[metric].value for metric in METRICS}
         runs[split]["interval"] = round((figures["fair_auc"].high - figures["fair_auc"].low) / 2, 4)
@@ -96,17 +94,17 @@ def dial(data: Path) -> None:
 
 def precision(data: Path) -> None:
     """The same model on features from the float32 encoder, which get a cache of their own."""
-    exact = cache(backbone.torch_backbone)
+    exact = cache(dinov2.torch_backbone)
     folder = {"GOESWITH_CACHE": str(cache_folder() / "float32")}
     with (
         mock.patch.dict(os.environ, folder),
-        mock.patch.object(backbone, "onnx_backbone", lambda e: exact(e, "cpu")),
+        mock.patch.object(dinov2, "onnx_backbone", lambda folder, _: exact(folder, "cpu")),
     ):
-        backbone.load_backbone.cache_clear()
+        load_encoder.cache_clear()
         prepared.cache_clear()
         measure(data, "precision", "float32, no outfits", 0)
         measure(data, "precision", "float32, all outfits")
-    backbone.load_backbone.cache_clear()
+    load_encoder.cache_clear()
     prepared.cache_clear()
     RECORDS.put("precision", "int8, no outfits", RECORDS.get("curve", "0 outfits"))
     RECORDS.put("precision", "int8, all outfits", RECORDS.get("ablation", "the whole model"))

@@ -26,7 +26,8 @@ from records import Records, fill, markdown
 from timing import GOESWITH, command, load, median_ms, peak_mb, seconds, served
 
 from goeswith import Stylist
-from goeswith.ranking.approximate import SlotIndexes
+from goeswith.models.approximate import SlotIndexes
+from goeswith.pipeline.session import Session
 
 SIZES = (100, 10_000, 100_000)
 RECORDS = Records("speed")
@@ -45,7 +46,7 @@ def apart(work, *arguments):
 
 
 def some(stylist: Stylist, slot: str, count: int) -> list[str]:
-    ids = stylist.contents.index.frame.filter(slot=slot)["id"]
+    ids = stylist.state.index.frame.filter(slot=slot)["id"]
     return ids.sample(count, with_replacement=True, seed=0).to_list()
 
 
@@ -119,7 +120,7 @@ def mgcm(data: Path, _: Path) -> None:
     from goeswith.models.base import TrainingData
     from goeswith.models.published.mgcm import Mgcm, MgcmSettings
 
-    index, settings = Stylist.train(data, model="pop").contents.index, MgcmSettings()
+    index, settings = Stylist.train(data, model="pop").state.index, MgcmSettings()
     outfits = rows_of(index.outfits, index.frame)[:2000]
     _, task = Mgcm.task("mgcm", settings, TrainingData(index.items, outfits, [], validation=[]))
     ours = len(task.pairs) / seconds(lambda: training.train(task, "mgcm", "speed", 0, 1))
@@ -170,7 +171,7 @@ def _in_python(store: Path) -> dict[str, object]:
         "mb": peak_mb(),
     }
     figures["sketch"] = median_ms(stylist.sketch, tops[:9])
-    index = stylist.contents.index
+    index = stylist.state.index
     if len(index.items) == SIZES[1]:
         keys = index.model.keys(index.vectors)
         bare = median_ms(lambda row: np.argpartition(keys @ keys[row], -10), range(200))
@@ -186,9 +187,7 @@ def verbs(_: Path, work: Path) -> None:
         if not (folder / "outfits.csv").exists():
             derived.write_catalogue(Stylist.load(work / "mango"), size, folder)
         shutil.rmtree(store, ignore_errors=True)
-        cli = {
-            "train": command(*GOESWITH, "train", folder, "--set", "sketch_epochs=1", "--out", store)
-        }
+        cli = {"train": command(*GOESWITH, "train", folder, "--out", store)}
         items = pl.read_csv(folder / "items.csv")
         changed = (
             pl.when(pl.int_range(size) % (size // 100) == 0)
@@ -225,12 +224,7 @@ def verbs(_: Path, work: Path) -> None:
 
 def _search_million(store: Path) -> None:
     stylist = Stylist.load(store)
-    exact = Stylist(
-        replace(
-            stylist.contents,
-            index=replace(stylist.contents.index, approximate=SlotIndexes()),
-        )
-    )
+    exact = Stylist(Session(replace(stylist.state, approximate=SlotIndexes())))
     tops = some(stylist, "top", 100)
 
     def ids(top: str, asked: Stylist = stylist) -> set[str]:

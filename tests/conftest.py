@@ -37,7 +37,7 @@ def catalog(shop):
 def trained(shop, tmp_path_factory):
     """A store of the sample shop. Tests that write take `store`, a copy."""
     folder = tmp_path_factory.mktemp("trained") / "store"
-    Stylist.train(shop / "items.csv", shop / "outfits.csv", sketch_epochs=16).save(folder)
+    Stylist.train(shop / "items.csv", shop / "outfits.csv").save(folder)
     return folder
 
 

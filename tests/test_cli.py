@@ -12,8 +12,7 @@ def test_from_catalogue_to_answers(shop, catalog, tmp_path):
         run_json("train", shop / "items.csv", *outfits, "--no-sketches", "--out", store)["items"]
         == catalog.height
     )
-    assert "retrain DIR --sketches" in run("sketch", store, top, "--out", tmp_path / "s.png").err
-    run_json("retrain", store, "--sketches", "--set", "sketch_epochs=1")
+    run_json("retrain", store, "--sketches")
     run_json("sketch", store, top, "--slot", "shoes", "--out", tmp_path / "s.png")
     assert Image.open(tmp_path / "s.png").size == (256, 256)
     assert run_json("edit", store, top, "--slot", "dress")["slot"] == "dress"

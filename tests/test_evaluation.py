@@ -66,7 +66,7 @@ def test_splits_keep_their_parts_apart():
 
 
 def test_a_report_with_a_sweep_and_templates(shop, tmp_path):
-    settings = ["--set", "width=4", "--set", "epochs=2", "--set", "sketch_epochs=2"]
+    settings = ["--set", "width=4", "--set", "epochs=2"]
     models = ["--model", "mgcm", "--model", "mgcm-plus", "--sweep", "alpha=0,1"]
     report = run_json(
         "evaluate", shop, *models, *settings, "--rule-effects", "--report", tmp_path / "r.html"

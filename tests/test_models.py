@@ -1,5 +1,6 @@
 """The contract that every model keeps, and the loop that trains them."""
 
+import copy
 import logging
 
 import numpy as np
@@ -47,7 +48,7 @@ def test_it_learns_the_planted_taste(fitted, catalog):
 
 def test_it_scores_the_same_after_a_save(fitted, catalog, tmp_path):
     ids = catalog["id"].to_list()
-    Stylist(fitted[1].contents).save(tmp_path / "store")
+    copy.copy(fitted[1]).save(tmp_path / "store")
     scores = Stylist.load(tmp_path / "store").scores(ids[:40], ids)
     assert np.isfinite(scores).all()
     assert scores == pytest.approx(fitted[1].scores(ids[:40], ids), abs=1e-5)
@@ -76,7 +77,7 @@ def test_matches_are_the_best_scores_and_say_why(fitted, catalog):
 
 
 def test_an_update_makes_new_items_rankable(fitted, catalog):
-    name, stylist = fitted[0], Stylist(fitted[1].contents)
+    name, stylist = fitted[0], copy.copy(fitted[1])
     twin = catalog.filter(slot="bottom").head(1)
     tops = ids_in(catalog, "top")
     before = stylist.scores(tops, twin["id"])[:, 0]
@@ -157,7 +158,7 @@ def test_training_stops_early_and_keeps_the_best_epoch(shop, catalog):
     [
         ({"model": "ibr", "learning_rate": 1e30}, "not finite"),
         ({"model": "mgcm", "alpah": 0.5}, "did you mean alpha"),
-        ({"model": "mgcm", "alpha": 2}, "from 0 to 1"),
+        ({"model": "mgcm", "alpha": 2}, "less than or equal to 1"),
         ({"model": "mgcm", "epochs": "many"}, "epochs cannot be"),
         ({"model": "mcgm"}, "no model"),
         ({"model": "ibr", "device": "tpu"}, "not available"),
@@ -186,7 +187,7 @@ def test_word_vectors_from_a_word2vec_file(suffix, shop, tmp_path):
     settings = tiny(
         "mgcm-t", word2vec=tmp_path / f"words{suffix}", word_size=4, epochs=1, learning_rate=0
     )
-    state = Stylist.train(shop, model="mgcm-t", settings=settings).contents.index.model.state
+    state = Stylist.train(shop, model="mgcm-t", settings=settings).state.index.model.parameters
     assert state.weights["text.words.weight"][
         1 + state.notes["words"].index("navy")
     ] == pytest.approx(vector)

@@ -12,8 +12,8 @@ from helpers import GOESWITH, ids_in, read
 from PIL import Image, ImageCms, ImageDraw
 
 from goeswith import GoeswithError, Stylist
-from goeswith.features.backbone import onnx_backbone, torch_backbone
-from goeswith.features.encoder import DEFAULT_ENCODER, SIDE, Encoder
+from goeswith.features.encoders.dinov2 import SIDE, onnx_backbone, torch_backbone
+from goeswith.features.encoders.spec import DEFAULT_ENCODER, EncoderSpec
 from goeswith.features.hub import locate
 
 
@@ -74,7 +74,7 @@ def test_photos_of_any_shape_and_content(tmp_path):
     slots = ["top", "bottom", "shoes", "dress", "bag"]
     paths = sorted(tmp_path.iterdir())
     items = [{"id": p.name, "image": str(p), "slot": slots[n % 5]} for n, p in enumerate(paths)]
-    stylist = Stylist.train(items, sketch_epochs=1)
+    stylist = Stylist.train(items)
     assert stylist.problems == []
     assert np.isfinite(stylist.scores(stylist.items["id"], stylist.items["id"])).all()
 
@@ -105,13 +105,16 @@ def test_real_awkward_photos(shared):
 
 def test_the_int8_encoder_agrees_with_the_original(catalog):
     pictures = np.stack([Image.open(path).resize((SIDE, SIDE)) for path in catalog["image"][:4]])
-    encoder = Encoder().pinned()
-    quick, exact = onnx_backbone(encoder)(pictures), torch_backbone(encoder, "cpu")(pictures)
+    encoder, folder = EncoderSpec().pinned(), locate(DEFAULT_ENCODER)
+    quick, exact = (
+        onnx_backbone(folder, encoder.tag)(pictures),
+        torch_backbone(folder, "cpu")(pictures),
+    )
     cosines = (
         (quick * exact).sum(-1) / np.linalg.norm(quick, axis=-1) / np.linalg.norm(exact, axis=-1)
     )
     assert cosines.mean() > 0.95
-    assert (onnx_backbone(encoder)(pictures[2:3]) == quick[2]).all()
+    assert (onnx_backbone(folder, encoder.tag)(pictures[2:3]) == quick[2]).all()
 
 
 def test_repainting_the_backdrop_keeps_the_matches(stylist, catalog):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from goeswith import GoeswithError, Stylist
 from goeswith.catalog.slots import SLOTS
-from goeswith.ranking import approximate
+from goeswith.models import approximate
 
 
 @pytest.fixture(scope="module")
@@ -201,7 +201,7 @@ def test_a_large_slot_is_searched_by_its_index(shop, catalog, monkeypatch, tmp_p
     Stylist.train(items.head(-50), shop / "outfits.csv", epochs=2).save(tmp_path / "store")
     stylist = Stylist.load(tmp_path / "store")
     stylist.update(items)
-    assert stylist.contents.index.approximate.saved
+    assert stylist.state.index.approximate.saved
     cheap, found = ids_in(items.filter(pl.col("price") <= 3000), "bottom"), []
     for top in ids_in(catalog, "top")[:20]:
         exact = {cheap[n] for n in np.argsort(-stylist.scores([top], cheap)[0])[:10]}

@@ -64,12 +64,12 @@ def test_never_keeps_its_pairs_out_of_everything(shop, catalog, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('"for"', '"four"', "no effect 'four'; write \"for\""),
-        ("Burgundy", "blak", "no color 'blak'; write \"black\""),
+        ('"for"', '"four"', "no effect 'four': did you mean for?"),
+        ("Burgundy", "blak", "no color 'blak': did you mean black?"),
         ('"top"', '"hat"', "no slot 'hat'"),
         ("colour", "shade", "no attribute 'shade'"),
         ("second", "secnd", "no key 'secnd'"),
-        ('name = "ours"', 'name = "ours"\nweight = -1', "weight must be"),
+        ('name = "ours"', 'name = "ours"\nweight = -1', "weight cannot be -1"),
         ('["skirts", "shorts"]', "3", "must be a word"),
     ],
 )

@@ -94,7 +94,7 @@ def test_a_store_of_format_1_opens_whole(tmp_path):
         {"B": 1.6333, "C": -1.3997, "F": -1.5497}, abs=1e-3
     )
     assert stylist.item("E")["hidden"]
-    assert stylist.contents.edits.outfits == (("C", "D"),)
+    assert stylist.state.edits.outfits == (("C", "D"),)
 
 
 def test_a_damaged_or_newer_store_says_so(store):

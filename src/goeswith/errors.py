@@ -9,8 +9,16 @@ class UnknownItemError(GoeswithError):
     """An id that the catalogue does not hold."""
 
 
+class DuplicateItemError(GoeswithError):
+    """An id that the store already holds."""
+
+
 class StoreError(GoeswithError):
     """A store or cache that cannot be read or written."""
+
+
+class StaleStoreError(StoreError):
+    """A write that was refused, because it would undo a later one."""
 
 
 class PhotoError(GoeswithError):

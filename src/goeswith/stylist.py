@@ -1,39 +1,41 @@
 """The public face."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import numpy as np
 import polars as pl
 
-from goeswith.catalog.outfits import outfit_table, rows_of
-from goeswith.catalog.slots import ALL_SLOTS, check_slot, open_slots
+from goeswith.catalog.outfits import rows_of
+from goeswith.catalog.schema import Catalog
+from goeswith.catalog.slots import ALL_SLOTS, check_slot
 from goeswith.catalog.tables import TableSource
 from goeswith.errors import GoeswithError
-from goeswith.features.blobs import BlobStore
-from goeswith.features.encoder import DEFAULT_ENCODER, Encoder, PhotoOptions
-from goeswith.features.items import Items
-from goeswith.features.photos import Photos
+from goeswith.features.encoders.spec import DEFAULT_ENCODER, EncoderSpec
+from goeswith.features.photos import PhotoOptions, Photos
 from goeswith.knowledge.rules import statistics
 from goeswith.knowledge.rules.files import RuleFiles
 from goeswith.knowledge.rules.statistics import RuleStatistics
 from goeswith.models.base import History, Scores
 from goeswith.models.registry import DEFAULT_MODEL, make_settings
-from goeswith.pipeline import building, listing
-from goeswith.pipeline.keeper import Keeper
-from goeswith.pipeline.queries import Photo, newcomer, with_photo
+from goeswith.pipeline import editing, listing, training, updating
+from goeswith.pipeline.editing import Change, Edit
+from goeswith.pipeline.preparing import Inputs, prepare
+from goeswith.pipeline.queries import Photo, partner_slots, query_of, rankable
+from goeswith.pipeline.session import Session
+from goeswith.pipeline.sketches import sketch
+from goeswith.pipeline.state import State
+from goeswith.pipeline.updating import Update
 from goeswith.ranking import looks, rating
 from goeswith.ranking.filters import Filters, as_ids, eligible
-from goeswith.ranking.index import ItemIndex, ItemList
 from goeswith.ranking.matches import find_matches
 from goeswith.ranking.results import Look, Match, Rating
 from goeswith.sources.catalogs import read_catalog
 from goeswith.sources.outfits import OutfitSource
-from goeswith.store import format as store
-from goeswith.store.edits import Edits, checked, read_edits
-from goeswith.store.format import Contents
+from goeswith.store.edits import Edits, timestamp
+from goeswith.store.folder import Store
+from goeswith.store.snapshot import Config
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -42,8 +44,23 @@ Ids = str | Iterable[str]
 MAX_LOOKS = 100
 
 
-class Stylist(Keeper):
-    """Knows a catalogue, and what goes with what in it. Make one with `train` or `load`."""
+class Stylist:
+    """Knows a catalogue, and what goes with what in it. Make one with `train` or `load`.
+
+    Wherever an id is asked for, a variant's SKU or a style's handle will do too. Bad input raises
+    `GoeswithError`. Threads can share a stylist, and processes a store.
+    """
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def __copy__(self) -> Self:
+        """A stylist that knows the same, and that neither follows nor writes to the store."""
+        return type(self)(Session(self.state))
+
+    @property
+    def state(self) -> State:
+        return self._session.state
 
     @classmethod
     def train(
@@ -64,44 +81,74 @@ class Stylist(Keeper):
         edits_from: str | Path | None = None,
         **more_settings: Any,
     ) -> Self:
-        """Learn from a catalogue and, if there are any, outfits.
+        """Learn from a catalogue and, if there are any, outfits. Nothing is written until `save`.
 
-        A model's settings go in `settings`, or as keywords. `edits_from` names a store whose
-        corrections and saved outfits to learn from too.
+        Args:
+            catalog: A table, a shop's export, a folder, or a data frame.
+            outfits: A table of outfits or orders, or a list of lists of ids.
+            model: The model's name.
+            seed: The same seed gives the same result on the same machine.
+            device: `cpu`, `cuda` or `mps`; by default the best there is.
+            rules: One or more TOML files of style rules.
+            sketches: False skips whatever is done only for drawing.
+            settings: The model's settings, by name.
+            columns: Your header for each of our columns, as in `{"id": "Ref"}`.
+            vocabulary: A TOML file of more words for garments, colours and brands.
+            encoder: The image encoder's name on the hub, or its folder.
+            ray: The address of a Ray cluster to read the photos on.
+            edits_from: A store whose edits and saved outfits to learn from too.
+            **more_settings: More of the model's settings.
+
+        Returns:
+            A stylist for the catalogue.
         """
-        settings = {**(settings or {}), **more_settings}
+        settings, time = {**(settings or {}), **more_settings}, timestamp()
         make_settings(model, settings)  # mistakes show before the photos are read
-        edits, blobs = Edits(), None
+        seed, edits, photos = _whole("seed", seed, 0), Edits(), Photos(EncoderSpec(str(encoder)))
         if edits_from is not None:
-            edits, blobs = read_edits(Path(edits_from)), BlobStore(Path(edits_from) / store.PHOTOS)
-        photos = Photos(Encoder(str(encoder)), blobs)
-        prepared = building.prepare(
-            read_catalog(catalog, columns),
-            outfits,
-            [model],
-            rules,
-            vocabulary,
-            photos,
-            PhotoOptions(device, ray),
-            edits,
-        )
-        config = replace(
-            prepared.config,
-            seed=_whole("seed", seed, 0),
-            sketches=sketches,
-            columns=dict(columns or {}),
-        )
-        index = building.fit(
-            prepared.items,
-            outfit_table(prepared.outfits),
-            model,
-            settings,
-            prepared.rules[model],
-            config,
-            device,
-            edits.outfits,
-        )
-        return cls(Contents(index, config, edits, building.source_of(prepared.catalog)))
+            store = Store(edits_from)
+            store.version()  # which notices a lost log
+            edits, photos = store.edits(), Photos(photos.encoder, store.blobs)
+        inputs = Inputs(_read(catalog, columns), outfits, rules, vocabulary, edits)
+        prepared = prepare(inputs, [model], photos, PhotoOptions(device, ray), time)
+        config = Config(seed, sketches, dict(columns or {}), prepared.words)
+        return cls(Session(training.train(prepared, model, settings, config, device)))
+
+    @classmethod
+    def load(cls, folder: str | Path) -> Self:
+        """Open a store. One from an earlier release is first migrated, in place.
+
+        Args:
+            folder: What `save` or `goeswith train` wrote.
+
+        Returns:
+            A stylist that writes its edits to that store.
+        """
+        return cls(Session.load(folder))
+
+    def save(self, folder: str | Path) -> None:
+        """Write the store, all or nothing, keeping what others have written to it meanwhile.
+
+        Args:
+            folder: A store, or a new or empty folder.
+
+        Raises:
+            StaleStoreError: Saving would undo a later training.
+        """
+        self._session.save(folder)
+
+    def reload(self) -> bool:
+        """Catch up with what others have written to the store. Unsaved changes are kept.
+
+        Returns:
+            Whether there was anything.
+        """
+        return self._session.reload()
+
+    @property
+    def folder(self) -> Path | None:
+        """The store that it was loaded from or last saved to."""
+        return self._session.store.folder if self._session.store else None
 
     def update(
         self,
@@ -111,12 +158,29 @@ class Stylist(Keeper):
         refresh_photos: bool = False,
         device: str | None = None,
         ray: str | None = None,
-    ) -> None:
-        """Take the catalogue as it is now, without a refit: add, change and drop items."""
-        with self._writing:
-            read = read_catalog(catalog, self.contents.config.columns)
-            options = PhotoOptions(device, ray, refresh=refresh_photos)
-            self.contents = building.updated(self.contents, read, options, allow_drop=allow_drop)
+    ) -> Update:
+        """Take the catalogue as it is now: add, change and drop items. Then call `save`.
+
+        The model is fitted again only if it had hardly any photos, or text, and now gets them.
+
+        Args:
+            catalog: The whole catalogue, as for `train`.
+            allow_drop: Go on even if over half the items would be dropped.
+            refresh_photos: Download known links again.
+            device: As for `train`.
+            ray: As for `train`.
+
+        Returns:
+            The ids that were added and dropped.
+        """
+        with self._session.writing:
+            state, options = self.state, PhotoOptions(device, ray, refresh=refresh_photos)
+            time = max(timestamp(state.reading.time), state.edits.next_time())
+            read = _read(catalog, state.training.config.columns)
+            self._session.state, done = updating.update(
+                state, read, options, time, allow_drop=allow_drop
+            )
+            return done
 
     def retrain(
         self,
@@ -127,10 +191,18 @@ class Stylist(Keeper):
         device: str | None = None,
         settings: Mapping[str, Any] | None = None,
     ) -> None:
-        """Refit on what is stored, saved outfits included. What is given replaces its like."""
-        with self._writing:
-            self.contents = building.refitted(
-                self.contents, outfits, rules, sketches, device, settings or {}
+        """Fit the model again on what is stored, saved outfits included. Then call `save`.
+
+        Args:
+            outfits: Outfits to replace the stored ones. Those saved by hand stay.
+            rules: Files to replace the stored rules, or to join them if they say `keep_stored`.
+            sketches: As for `train`; by default as before.
+            device: As for `train`.
+            settings: The model's settings to change.
+        """
+        with self._session.writing:
+            self._session.state = training.retrain(
+                self.state, outfits, rules, sketches, settings or {}, device
             )
 
     def match(
@@ -146,19 +218,41 @@ class Stylist(Keeper):
         diversity: float = 0.0,
         **filters: Unpack[Filters],
     ) -> list[Match]:
-        """The best k of the slot, or of every slot that can be worn with the query."""
+        """Rank what goes with some stored items, a photo or a title.
+
+        Args:
+            items: One id or several.
+            slot: The slot wanted; by default every slot that can be worn with the query.
+            k: How many of each slot.
+            photo: A garment that is not stored: a path, bytes or a PIL image.
+            title: That garment's title.
+            query_slot: That garment's slot; by default its title or its photo tells.
+            pins: Ids to put first, if they are eligible.
+            diversity: From 0, plain score order, to 1, the most varied list.
+            **filters: See `Filters`.
+
+        Returns:
+            The matches, best first.
+        """
         if not 0 <= diversity <= 1:
             raise GoeswithError(f"diversity cannot be {diversity}: give a number from 0 to 1.")
-        contents = self.contents
-        index, (query, _) = contents.index, _query(contents, items, photo, title, query_slot)
-        slots = [_rankable(index, slot)] if slot else _partner_slots(index, query)
-        pinned = index.rows(as_ids(pins))
-        passing = eligible(index, filters)
-        return find_matches(index, query, slots, passing, _whole("k", k, 1), pinned, diversity)
+        state = self.state
+        index, query = state.index, query_of(state, as_ids(items), photo, title, query_slot)
+        slots, pinned = partner_slots(index, query.pieces, slot), index.rows(as_ids(pins))
+        passing, k = eligible(index, filters), _whole("k", k, 1)
+        return find_matches(index, query.pieces, slots, passing, k, pinned, diversity)
 
     def scores(self, queries: Iterable[Ids], candidates: Ids) -> Scores:
-        """[queries, candidates]. A query is an id, or a list of ids whose scores are averaged."""
-        index = self.contents.index
+        """Score every query against every candidate, with no filter and no `never` rule.
+
+        Args:
+            queries: Each is an id, or a list of ids whose scores are averaged.
+            candidates: Ids.
+
+        Returns:
+            An array of shape (queries, candidates). Higher is better.
+        """
+        index = self.state.index
         asked = [as_ids(query) for query in ([queries] if isinstance(queries, str) else queries)]
         if not all(asked):
             raise GoeswithError("One of the queries is empty: give it an id.")
@@ -173,15 +267,25 @@ class Stylist(Keeper):
         title: str | None = None,
         query_slot: str | None = None,
     ) -> "Image.Image":
-        """A picture of the ideal partner, in the slot given or else the first that is open."""
-        contents = self.contents
-        index, (query, new) = contents.index, _query(contents, items, photo, title, query_slot)
-        if not (slots := [_rankable(index, slot)] if slot else _partner_slots(index, query)):
+        """Draw the ideal partner.
+
+        Args:
+            items: One id or several.
+            slot: The slot to draw; by default the first that can be worn with the query.
+            photo: As for `match`.
+            title: As for `match`.
+            query_slot: As for `match`.
+
+        Returns:
+            A PIL image.
+        """
+        state = self.state
+        query = query_of(state, as_ids(items), photo, title, query_slot)
+        if not (slots := partner_slots(state.index, query.pieces, slot)):
             raise GoeswithError("No slot is left to sketch: name one.")
-        shown = index.items[query.rows[query.rows >= 0]]
-        if new is not None:
-            shown = Items(pl.concat([shown.frame, new.frame], how="diagonal"), new.photos)
-        return index.model.sketch(query.vectors, shown, ALL_SLOTS.index(slots[0]))
+        return sketch(
+            state.index, query.pieces, query.items(state.index), ALL_SLOTS.index(slots[0])
+        )
 
     def complete(
         self,
@@ -193,18 +297,36 @@ class Stylist(Keeper):
         pins: Ids | None = None,
         **filters: Unpack[Filters],
     ) -> list[Look]:
-        """Varied whole outfits around the items. The budget covers the whole look."""
-        contents = self.contents
-        anchors, _ = _query(contents, [*as_ids(items), *as_ids(pins)], None, None, None)
+        """Build varied whole looks around some items.
+
+        Args:
+            items: The ids that every look holds.
+            k: How many looks, up to 100.
+            budget: The most that a whole look may cost.
+            extras: Which of shoes, bag, accessory and outerwear to add; by default what suits.
+            pins: More ids that every look holds.
+            **filters: See `Filters`.
+
+        Returns:
+            The looks, best first; none if no whole look fits.
+        """
+        state = self.state
+        anchors = query_of(state, [*as_ids(items), *as_ids(pins)]).pieces
         wanted = None if extras is None else [check_slot(s, looks.EXTRAS) for s in as_ids(extras)]
-        passing = eligible(contents.index, filters)
-        return looks.complete(
-            contents.index, anchors, passing, _whole("k", k, 1, MAX_LOOKS), budget, wanted
-        )
+        passing, k = eligible(state.index, filters), _whole("k", k, 1, MAX_LOOKS)
+        return looks.complete(state.index, anchors, passing, k, budget, wanted)
 
     def rate(self, items: Ids, **filters: Unpack[Filters]) -> Rating:
-        """How good an outfit is, its weakest piece, and a better one that passes the filters."""
-        index = self.contents.index
+        """Say how good an outfit is, which piece is weakest, and what would do better.
+
+        Args:
+            items: The outfit's ids.
+            **filters: What the better piece must pass. See `Filters`.
+
+        Returns:
+            The rating.
+        """
+        index = self.state.index
         return rating.rate(index, np.unique(index.rows(as_ids(items))), eligible(index, filters))
 
     def export(
@@ -218,115 +340,184 @@ class Stylist(Keeper):
         replace_links: bool = False,
         **filters: Unpack[Filters],
     ) -> dict[str, Any]:
-        """Write every item's partners to a file, and give figures on how widely they spread."""
+        """Write every item's partners to a file, all or nothing.
+
+        Args:
+            path: The file.
+            format: `csv`, `jsonl`, `parquet`, `shopify` or `woocommerce`; by default its suffix.
+            k: Partners an item, up to 100.
+            slots: Only partners of these slots.
+            spread: How far an item gives way as it appears on more pages; 0 is plain score order.
+            replace_links: Drop the links that the shop already has.
+            **filters: See `Filters`.
+
+        Returns:
+            `pages`, `pages_without_partners`, `links`, `coverage` and `most_shown_share`.
+        """
         from goeswith.pipeline.export import export
 
-        index = self.contents.index
-        wanted = [_rankable(index, slot) for slot in as_ids(slots)] or index.ranked_slots
-        passing, k = eligible(index, filters), _whole("k", k, 1, MAX_LOOKS)
-        return export(self.contents, Path(path), format, passing, k, wanted, spread, replace_links)
+        state = self.state
+        wanted = [rankable(state.index, slot) for slot in as_ids(slots)] or state.index.ranked_slots
+        passing, k = eligible(state.index, filters), _whole("k", k, 1, MAX_LOOKS)
+        return export(state, Path(path), format, passing, k, wanted, spread, replace_links)
 
-    def add(self, item: str, *, photo: Photo | None = None, **fields: Any) -> None:
-        """Add an item by hand, or replace these fields of one. It outlasts `update`."""
-        if not str(item).strip() or (photo is None and not fields.get("title")):
-            raise GoeswithError("A new item needs an id, and a photo or a title: give them.")
-        with self._writing:
-            changes = {"added": True} | with_photo(
-                self.contents, checked(fields), photo, guess=True
-            )
-            self._edit(Edits({str(item): changes}))
+    def add(self, item: str, *, photo: Photo | None = None, **fields: Any) -> Change:
+        """Add an item by hand. Like every edit, it is in the store when this returns.
 
-    def edit(self, item: str, *, photo: Photo | None = None, **fields: Any) -> None:
-        """Change an item's fields, such as `slot` or `hidden`. This wins over the catalogue."""
-        with self._writing:
-            index = self.contents.index
-            name = index.ids[index.row(str(item))]
-            self._edit(
-                Edits({name: with_photo(self.contents, checked(fields), photo, guess=False)})
-            )
+        Args:
+            item: A new id.
+            photo: A path, bytes or a PIL image. The item needs this or a title.
+            **fields: Any of an item's fields.
+
+        Returns:
+            What changed.
+
+        Raises:
+            DuplicateItemError: The id is taken.
+        """
+        return Change.of(self._session.edit(lambda now: editing.add(now, str(item), photo, fields)))
+
+    def edit(self, item: str, *, photo: Photo | None = None, **fields: Any) -> Change:
+        """Change an item. A price or stock set so lasts until the catalogue changes it.
+
+        Args:
+            item: An id, or a style's handle for all its colourways.
+            photo: A photo to take the place of the catalogue's.
+            **fields: Any of an item's fields, such as `slot` or `hidden`.
+
+        Returns:
+            What changed.
+        """
+        return Change.of(
+            self._session.edit(lambda now: editing.edit(now, str(item), photo, fields))
+        )
+
+    def reset(self, item: str, field: str | None = None) -> Change:
+        """Take edits back, so that the item is as the catalogue says.
+
+        Args:
+            item: An id, or a style's handle for all its colourways.
+            field: One field, or `photo`; by default all of them.
+
+        Returns:
+            What changed, which is nothing if the item had no such edit.
+        """
+        return Change.of(self._session.edit(lambda now: editing.reset(now, str(item), field)))
+
+    def remove(self, item: str) -> Change:
+        """Remove an item that was added by hand.
+
+        Args:
+            item: Its id.
+
+        Returns:
+            What changed.
+        """
+        return Change.of(self._session.edit(lambda now: editing.remove(now, str(item))))
 
     def save_outfit(self, items: Ids) -> None:
-        """Keep an outfit for the next `retrain`."""
-        index = self.contents.index
-        rows = np.unique(index.rows(as_ids(items)))
-        if len(rows) < 2:
-            raise GoeswithError("An outfit needs two items or more: add another.")
-        looks.check_outfit(index, index.all_items[rows])
-        self._edit(Edits(outfits=(tuple(sorted(index.ids[row] for row in rows)),)))
+        """Keep an outfit, which the next `retrain` learns from.
+
+        Args:
+            items: Two or more ids that can be worn together.
+        """
+        names = as_ids(items)
+        self._session.edit(lambda now: editing.save_outfit(now, names))
+
+    def forget_outfit(self, items: Ids) -> None:
+        """Take back a `save_outfit`.
+
+        Args:
+            items: The outfit's ids, in any order.
+        """
+        names = as_ids(items)
+        self._session.edit(lambda now: editing.forget_outfit(now, names))
+
+    @property
+    def edits(self) -> list[Edit]:
+        """Every field that was set by hand, oldest first."""
+        return editing.listed(self.state)
+
+    @property
+    def saved_outfits(self) -> list[list[str]]:
+        """The ids of every outfit that was saved by hand, oldest first."""
+        return [list(outfit) for outfit in self.state.edits.outfits]
 
     @property
     def items(self) -> pl.DataFrame:
         """Every item as it was read, with what was decided about it and from what."""
-        return listing.readable(self.contents.index.frame)
+        return listing.readable(self.state.items.frame)
 
     def item(self, item: str) -> dict[str, Any]:
-        index = self.contents.index
+        """Look one item up.
+
+        Args:
+            item: Its id.
+
+        Returns:
+            Its row of `items`.
+        """
+        index = self.state.index
         return listing.readable(index.frame.slice(index.row(item), 1)).row(0, named=True)
 
+    def thumbnail(self, item: str) -> bytes | None:
+        """Give an item's photo, at most 512 pixels a side.
+
+        Args:
+            item: Its id.
+
+        Returns:
+            A JPEG, or None if it has no photo.
+        """
+        index = self.state.index
+        return index.items.photos.thumbnails([index.frame["_photo"][index.row(item)]])[0]
+
     def rules(self) -> list[RuleStatistics]:
-        """Each rule, with how often it fires on the known outfits and how often it is right."""
-        index = self.contents.index
-        return statistics.weigh(index.model.rules, self._known_pairs(), index.frame)
+        """Check the style rules against the known outfits.
+
+        Returns:
+            Each `rule` with its `support`, `lift`, `fires` and `right`.
+        """
+        state = self.state
+        return statistics.weigh(state.index.model.rules, _known_pairs(state), state.items.frame)
 
     def mine_rules(self, count: int = 20) -> list[RuleStatistics]:
-        """New rules that the known outfits bear out."""
-        if (pairs := self._known_pairs()).is_empty():
-            raise GoeswithError("Rules are mined from outfits, and this store has none: add some.")
-        return statistics.mine(pairs, self.contents.index.frame, _whole("count", count, 1))
+        """Find new rules that the known outfits bear out.
 
-    def thumbnail(self, item: str) -> bytes | None:
-        """The item's photo as a JPEG, if it has one."""
-        index = self.contents.index
-        return index.items.photos.thumbnails([index.frame["_photo"][index.row(item)]])[0]
+        Args:
+            count: The most to give.
+
+        Returns:
+            As for `rules`, the surest first.
+        """
+        state = self.state
+        if (pairs := _known_pairs(state)).is_empty():
+            raise GoeswithError("Rules are mined from outfits, and this store has none: add some.")
+        return statistics.mine(pairs, state.items.frame, _whole("count", count, 1))
 
     @property
     def problems(self) -> list[str]:
         """What was wrong with the files at the last `train` or `update`."""
-        return self.contents.config.problems
+        return self.state.reading.problems
 
     @property
     def history(self) -> History:
         """The losses and the validation figure of each epoch."""
-        return self.contents.index.model.state.history
-
-    def _known_pairs(self) -> pl.DataFrame:
-        index = self.contents.index
-        return statistics.known_pairs(rows_of(index.known_outfits, index.frame), index.items)
+        return self.state.training.model.parameters.history
 
 
-def _query(
-    contents: Contents, items: Ids | None, photo: Photo | None, title: str | None, slot: str | None
-) -> tuple[ItemList, Items | None]:
-    index = contents.index
-    stored = index.all_items[np.array(list(dict.fromkeys(index.rows(as_ids(items)))), np.intp)]
-    if photo is None and not title:
-        if not len(stored):
-            raise GoeswithError(
-                "There is nothing to go with: give an item's id, a photo or a title."
-            )
-        return stored, None
-    new = newcomer(contents, photo, title, slot)
-    return stored + index.new_items(new), new
+def _read(catalog: TableSource, columns: Mapping[str, str] | None) -> Catalog:
+    return catalog if isinstance(catalog, Catalog) else read_catalog(catalog, columns)
 
 
-def _partner_slots(index: ItemIndex, query: ItemList) -> list[str]:
-    worn = [ALL_SLOTS[slot] for slot in query.slots]
-    if not set(worn) & set(index.model.slots):
-        raise GoeswithError(
-            f"{index.model.name} finds no partners for an item in the slot {worn[0]!r}: "
-            "if that slot is wrong, correct it with `goeswith edit`."
-        )
-    return [slot for slot in open_slots(worn) if slot in index.ranked_slots]
-
-
-def _rankable(index: ItemIndex, slot: str) -> str:
-    if (name := check_slot(slot)) not in index.model.slots:
-        ranked = " and ".join(index.model.slots)
-        raise GoeswithError(f"{index.model.name} ranks only {ranked}: use mgcm-plus for {name}.")
-    return name
+def _known_pairs(state: State) -> pl.DataFrame:
+    return statistics.known_pairs(
+        rows_of(state.index.known_outfits, state.items.frame), state.items
+    )
 
 
 def _whole(name: str, value: int, least: int, most: int = 2**31) -> int:
+    """Checked without pydantic, whose import would add a third to a `match` command."""
     if not isinstance(value, int | np.integer) or not least <= value <= most:
         limit = f" to {most}" if most < 2**31 else " up"
         raise GoeswithError(f"{name} cannot be {value!r}: give a whole number from {least}{limit}.")

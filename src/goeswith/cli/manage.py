@@ -6,21 +6,19 @@ from typing import Any
 
 from goeswith.cli.output import money, print_json, print_table, say
 from goeswith.errors import GoeswithError
-from goeswith.features.encoder import DEFAULT_ENCODER
-from goeswith.pipeline import building
-from goeswith.store import format as store
+from goeswith.features.encoders.spec import DEFAULT_ENCODER
+from goeswith.pipeline.preparing import preview
+from goeswith.store.folder import Store
 from goeswith.stylist import Stylist
 from goeswith.system.terminal import plain
 
 
 def items(arguments: Namespace) -> None:
-    if store.is_store(arguments.catalog):
+    if Store(arguments.catalog).exists():
         stylist = Stylist.load(arguments.catalog)
         table, problems = stylist.items, stylist.problems
     else:
-        table, problems = building.preview(
-            arguments.catalog, dict(arguments.column), arguments.vocabulary
-        )
+        table, problems = preview(arguments.catalog, dict(arguments.column), arguments.vocabulary)
     if arguments.json:
         print_json(problems if arguments.problems else table.to_dicts())
     elif arguments.problems:
@@ -32,7 +30,7 @@ def items(arguments: Namespace) -> None:
 
 
 def train(arguments: Namespace) -> None:
-    store.check_writable(arguments.out)
+    Store(arguments.out).check_writable()
     stylist = Stylist.train(
         arguments.catalog,
         arguments.outfits,
@@ -46,7 +44,7 @@ def train(arguments: Namespace) -> None:
 
 def update(arguments: Namespace) -> None:
     stylist = Stylist.load(arguments.store)
-    before = set(stylist.contents.index.ids)
+    before = set(stylist.state.index.ids)
     stylist.update(
         arguments.catalog,
         allow_drop=arguments.allow_drop,
@@ -54,7 +52,7 @@ def update(arguments: Namespace) -> None:
         device=arguments.device,
         ray=arguments.ray,
     )
-    now = set(stylist.contents.index.ids)
+    now = set(stylist.state.index.ids)
     _save(
         stylist,
         arguments.store,
@@ -103,7 +101,7 @@ def learning_options(arguments: Namespace) -> dict[str, Any]:
 
 def _save(stylist: Stylist, folder: Any, done: str, arguments: Namespace) -> None:
     stylist.save(folder)
-    index = stylist.contents.index
+    index = stylist.state.index
     outfits = index.known_outfits["outfit"].n_unique()
     if arguments.json:
         print_json(

@@ -28,8 +28,8 @@ def rules(arguments: Namespace) -> None:
             header, [[e.rule.name, e.rule.effect, e.rule.origin, *_figures(e)] for e in found]
         )
     if arguments.out:
-        texts = (to_toml(e.rule, "support {}, lift {}".format(*_figures(e))) for e in found)
-        write_file(arguments.out, "\n".join(texts).encode())
+        noted = ((e.rule, "support {}, lift {}".format(*_figures(e))) for e in found)
+        write_file(arguments.out, to_toml(noted, keep_stored=arguments.mine is not None).encode())
         say(f"Wrote {arguments.out}. Give it to `goeswith retrain` as --rules.")
 
 

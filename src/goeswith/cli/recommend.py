@@ -131,7 +131,7 @@ def _why(reasons: list[Reason]) -> str:
 
 def _describer(stylist: Stylist) -> listing.Describer:
     return listing.Describer(
-        stylist.contents.index, ("id", "slot", "group", "title", "label", "price", "url")
+        stylist.state.index, ("id", "slot", "group", "title", "label", "price", "url")
     )
 
 

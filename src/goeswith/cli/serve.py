@@ -7,7 +7,7 @@ from pathlib import Path
 from goeswith.cli.output import print_json, say
 from goeswith.cli.recommend import print_matches
 from goeswith.errors import GoeswithError
-from goeswith.store import format as store
+from goeswith.store.folder import Store
 from goeswith.stylist import Stylist
 from goeswith.system.files import cache_folder
 
@@ -34,7 +34,7 @@ def demo(arguments: Namespace) -> None:
     ours = mark.is_file() and mark.read_bytes() == DEMO_NOTE.encode()
     if not ours and folder.exists() and any(folder.iterdir()):
         raise GoeswithError(f"{folder} already holds other files: choose a new folder.")
-    if not store.is_store(shop):
+    if not Store(shop).exists():
         say("Drawing a sample shop. Its garments are drawn by code, and its taste is planted.")
         draw_shop(folder)
         mark.write_bytes(DEMO_NOTE.encode())

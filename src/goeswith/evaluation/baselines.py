@@ -4,8 +4,8 @@ import numpy as np
 
 from goeswith.catalog.outfits import Rows
 from goeswith.evaluation.test_set import Scorer
-from goeswith.features.encoder import BACKDROP
 from goeswith.features.items import Items
+from goeswith.features.layout import BACKDROP
 
 TABLE_ROWS = 7  # counts of 0 to 5, and more
 

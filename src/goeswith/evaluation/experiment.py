@@ -1,8 +1,8 @@
-"""Train models on one split and set them the same exam."""
+"""Train models on one split and set them the same questions."""
 
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -12,22 +12,25 @@ from goeswith.catalog.outfits import Rows, outfit_table, pairs_of, rows_of
 from goeswith.catalog.tables import TableSource
 from goeswith.errors import GoeswithError
 from goeswith.evaluation.baselines import blind_scorers
-from goeswith.evaluation.report import Report, Result
+from goeswith.evaluation.report import Report
+from goeswith.evaluation.result import Result
 from goeswith.evaluation.rule_effects import rule_effects as effects_of_rules
 from goeswith.evaluation.splits import divide
 from goeswith.evaluation.test_set import Scorer, TestSet
 from goeswith.features.decode import to_jpeg
-from goeswith.features.encoder import DEFAULT_ENCODER, Encoder, PhotoOptions
-from goeswith.features.photos import Photos
+from goeswith.features.encoders.spec import DEFAULT_ENCODER, EncoderSpec
+from goeswith.features.photos import PhotoOptions, Photos
 from goeswith.knowledge.rules.files import RuleFiles
-from goeswith.models.base import take
+from goeswith.models.base import TrainingData
 from goeswith.models.published.pairs import PairSettings
 from goeswith.models.registry import DEFAULT_MODEL, make_settings, setting_names
-from goeswith.pipeline import building
+from goeswith.pipeline.embedding import index_of
+from goeswith.pipeline.preparing import Inputs, prepare
+from goeswith.pipeline.sketches import can_sketch, sketch
+from goeswith.pipeline.training import fit
 from goeswith.ranking.index import ItemIndex
 from goeswith.sources.catalogs import read_catalog
 from goeswith.sources.outfits import OutfitSource
-from goeswith.store.edits import Edits
 
 SHEET_COLUMNS = 8
 MIN_QUESTIONS = 5
@@ -66,12 +69,12 @@ def evaluate(
     read = read_catalog(catalog, columns)
     own = read.splits if outfits is None else None
     split = split or ("own" if own else "random")
-    photos, options = Photos(Encoder(str(encoder))), PhotoOptions(device, ray)
-    prepared = building.prepare(read, outfits, models, rules, vocabulary, photos, options, Edits())
-    items, config = prepared.items, replace(prepared.config, seed=seed, sketches=sketches)
+    photos, options = Photos(EncoderSpec(str(encoder))), PhotoOptions(device, ray)
+    prepared = prepare(Inputs(read, outfits, rules, vocabulary), models, photos, options)
+    items = prepared.items
     splits, new = divide(split, prepared.outfits, own, items.frame["id"].to_list(), seed)
-    test_set, rehearsal = (
-        TestSet.set(items, splits, held, pair.slots, (within, fair_within), seed)
+    test_set, validation_set = (
+        TestSet.draw(items, splits, held, pair.slots, (within, fair_within), seed)
         for held in (splits.test, splits.valid)
     )
     if len(test_set.pairs) < MIN_QUESTIONS:
@@ -86,18 +89,13 @@ def evaluate(
     results, templates = [], {}
     for name, chosen, swept in runs:
         started = time.perf_counter()
-        index = building.fit(
-            early,
-            taught,
-            name,
-            chosen,
-            prepared.rules[name],
-            config,
-            device,
-            validation=splits.valid,
+        known, held = (
+            rows_of(table, early.frame) for table in (taught, outfit_table(splits.valid))
         )
-        seconds, model = round(time.perf_counter() - started, 1), index.model
-        index = building.stocked(model, items, taught) if new else index
+        model = fit(
+            name, chosen, TrainingData(early, known, prepared.rules[name], held, seed, device)
+        )
+        seconds, index = round(time.perf_counter() - started, 1), index_of(model, items, taught)
         effects = (
             effects_of_rules(index, test_set.triplets())
             if rule_effects and model.scored_rules()
@@ -112,14 +110,14 @@ def evaluate(
                 swept,
                 asdict(model.settings),
                 seconds,
-                model.state.history,
+                model.parameters.history,
                 effects,
             )
         )
-        if sketches and model.can_sketch:
+        if sketches and can_sketch(index):
             templates[results[-1].label] = _templates(index, shown)
     pairs = pairs_of(rows_of(taught, items.frame), items.slots, pair.slots)
-    for name, scorer in blind_scorers(items, pairs, rehearsal.triplets()).items():
+    for name, scorer in blind_scorers(items, pairs, validation_set.triplets()).items():
         results.append(Result(name, test_set.mark(scorer, k), blind=True))
 
     setup = {
@@ -175,11 +173,7 @@ def _scorer(index: ItemIndex) -> Scorer:
 def _templates(index: ItemIndex, pairs: Rows) -> list[bytes | None]:
     return [
         to_jpeg(
-            index.model.sketch(
-                take(index.vectors, pair[:1]),
-                index.items[pair[:1]],
-                int(index.items.slots[pair[1]]),
-            )
+            sketch(index, index.all_items[top], index.items[top], int(index.items.slots[bottom[0]]))
         )
-        for pair in pairs
+        for top, bottom in pairs[:, :, None]
     ]

@@ -4,14 +4,12 @@ import base64
 import io
 from collections import defaultdict
 from html import escape
-from typing import TYPE_CHECKING
+from typing import Any
 
 from matplotlib.figure import Figure
 
+from goeswith.evaluation.result import Result
 from goeswith.system.terminal import Grid
-
-if TYPE_CHECKING:
-    from goeswith.evaluation.report import Report, Result
 
 STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1d1b19; max-width: 66rem }
@@ -24,19 +22,23 @@ th, td { text-align: left; padding: .3rem 1.2rem .3rem 0; border-bottom: 1px sol
 """
 
 
-def page(report: "Report") -> str:
-    setup = "; ".join(
-        f"{name}: {value}" for name, value in report.setup.items() if value is not None
-    )
-    parts = [f"<h1>goeswith evaluation</h1><p>{escape(setup)}</p>"]
-    parts += [f'<p class="leak">{escape(warning)}</p>' for warning in report.warnings()]
-    parts += [f"<h2>{title}</h2>{_table(grid)}" for title, grid in report.grids().items()]
-    if swept := [result for result in report.results if result.swept]:
+def page(
+    setup: dict[str, Any],
+    warnings: list[str],
+    grids: dict[str, Grid],
+    results: list[Result],
+    sheet: dict[str, list[bytes | None]],
+) -> str:
+    terms = "; ".join(f"{name}: {value}" for name, value in setup.items() if value is not None)
+    parts = [f"<h1>goeswith evaluation</h1><p>{escape(terms)}</p>"]
+    parts += [f'<p class="leak">{escape(warning)}</p>' for warning in warnings]
+    parts += [f"<h2>{title}</h2>{_table(grid)}" for title, grid in grids.items()]
+    if swept := [result for result in results if result.swept]:
         parts.append(f"<h2>Sweep</h2>{_sweep(swept)}")
-    if trained := [result for result in report.results if result.history]:
+    if trained := [result for result in results if result.history]:
         parts.append(f"<h2>Training</h2>{_curves(trained)}")
-    if report.sheet:
-        rows = "".join(_pictures(label, jpegs) for label, jpegs in report.sheet.items())
+    if sheet:
+        rows = "".join(_pictures(label, jpegs) for label, jpegs in sheet.items())
         parts.append(f'<h2>Templates</h2><table class="sheet">{rows}</table>')
     head = f'<meta charset="utf-8"><title>goeswith evaluation</title><style>{STYLE}</style>'
     return f'<!doctype html><html lang="en"><head>{head}</head><body>{"".join(parts)}</body></html>'
@@ -60,7 +62,7 @@ def _picture(jpeg: bytes | None, label: str) -> str:
     return f'<img alt="{escape(label)}" src="data:image/jpeg;base64,{data}">' if jpeg else ""
 
 
-def _curves(results: list["Result"]) -> str:
+def _curves(results: list[Result]) -> str:
     figure = Figure((11, 3.6), layout="constrained")
     loss, validation = figure.subplots(1, 2)
     for result in results:
@@ -75,7 +77,7 @@ def _curves(results: list["Result"]) -> str:
     return _chart(figure, "Loss and validation AUC by epoch")
 
 
-def _sweep(results: list["Result"]) -> str:
+def _sweep(results: list[Result]) -> str:
     figure, by_model = Figure((11, 3.2), layout="constrained"), defaultdict(list)
     for result in results:
         by_model[result.model].append(result)

@@ -5,29 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from goeswith.evaluation.metrics import Figure
-from goeswith.evaluation.rule_effects import RuleEffect
-from goeswith.models.base import History
+from goeswith.evaluation.result import Result
 from goeswith.system.files import write_file
 from goeswith.system.terminal import Grid, as_text
 
 LEAK = 0.6  # a blind baseline's AUC above this is pointed out
-
-
-@dataclass(frozen=True)
-class Result:
-    model: str
-    figures: dict[str, Figure]
-    blind: bool = False
-    swept: dict[str, Any] = field(default_factory=dict)
-    settings: dict[str, Any] = field(default_factory=dict)
-    seconds: float = 0.0
-    history: History = field(default_factory=list)
-    rules: list[RuleEffect] = field(default_factory=list)
-
-    @property
-    def label(self) -> str:
-        swept = "".join(f" {name}={value}" for name, value in self.swept.items())
-        return f"{self.model}{swept}{' (blind)' * self.blind}"
 
 
 @dataclass(frozen=True)
@@ -79,7 +61,9 @@ class Report:
     def write_html(self, path: str | Path) -> None:
         from goeswith.evaluation.page import page
 
-        write_file(path, page(self).encode())
+        write_file(
+            path, page(self.setup, self.warnings(), self.grids(), self.results, self.sheet).encode()
+        )
 
 
 def _shown(figure: Figure | None) -> str:

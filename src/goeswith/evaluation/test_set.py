@@ -35,7 +35,7 @@ class TestSet:
     seed: int
 
     @classmethod
-    def set(
+    def draw(
         cls,
         items: Items,
         splits: Splits,

@@ -6,22 +6,16 @@ from contextlib import suppress
 
 import numpy as np
 from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL.JpegImagePlugin import JpegImageFile
+from PIL.PngImagePlugin import PngImageFile
 
 from goeswith.errors import PhotoError, missing_extra
 
 SIDE = 512  # photos are kept, shown and analysed at no more than this
 MAX_PIXELS = 260_000_000
-FORMATS = ["JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF"]
+OTHER_FORMATS = ["WEBP", "AVIF", "GIF", "BMP", "TIFF"]
 HEIC_BRANDS = {b"heic", b"heix", b"hevc", b"mif1", b"msf1"}
 SRGB = ImageCms.createProfile("sRGB")
-
-# Pillow's own guard stops below the 200 MP that phones take; `decode` enforces ours.
-Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS or 0, MAX_PIXELS)
-if importlib.util.find_spec("pillow_heif"):
-    import pillow_heif
-
-    pillow_heif.register_heif_opener()
-    FORMATS.append("HEIF")
 
 
 def decode(data: bytes, max_pixels: int = MAX_PIXELS) -> Image.Image:
@@ -29,7 +23,7 @@ def decode(data: bytes, max_pixels: int = MAX_PIXELS) -> Image.Image:
     if not data:
         raise PhotoError("the file is empty")
     try:
-        image: Image.Image = Image.open(io.BytesIO(data), formats=FORMATS)
+        image = _open(data)
         # JPEG decodes at 1/2, 1/4 or 1/8 size for little; accept a result a bit below SIDE.
         scale = 0.75 * SIDE / max(image.size)
         image.draft(None, (max(1, int(image.width * scale)), max(1, int(image.height * scale))))
@@ -43,8 +37,6 @@ def decode(data: bytes, max_pixels: int = MAX_PIXELS) -> Image.Image:
     except PhotoError:
         raise
     except UnidentifiedImageError:
-        if data[8:12] in HEIC_BRANDS and "HEIF" not in FORMATS:
-            raise PhotoError(str(missing_extra("a HEIC photo", "heic")).rstrip(".")) from None
         raise PhotoError("it is not a JPEG, PNG, WebP, AVIF, HEIC, GIF, BMP or TIFF") from None
     except Exception as error:  # damaged files make Pillow's decoders raise nearly any type
         raise PhotoError(f"the file is damaged ({error})") from None
@@ -55,6 +47,23 @@ def to_jpeg(image: Image.Image) -> bytes:
     buffer = io.BytesIO()
     image.save(buffer, "JPEG", quality=88, comment=b"")
     return buffer.getvalue()
+
+
+def _open(data: bytes) -> Image.Image:
+    """`Image.open` refuses the 200 MP that phones take, so their formats skip it."""
+    for reader in (JpegImageFile, PngImageFile):
+        with suppress(SyntaxError):  # Pillow's word for "another format"
+            return reader(io.BytesIO(data))
+    try:
+        return Image.open(io.BytesIO(data), formats=OTHER_FORMATS)
+    except (UnidentifiedImageError, RuntimeError):  # AVIF's reader takes some HEICs for its own
+        if data[8:12] not in HEIC_BRANDS:
+            raise
+    if not importlib.util.find_spec("pillow_heif"):
+        raise PhotoError(str(missing_extra("a HEIC photo", "heic")).rstrip("."))
+    from pillow_heif import HeifImageFile
+
+    return HeifImageFile(io.BytesIO(data))
 
 
 def _eight_bit(image: Image.Image) -> Image.Image:

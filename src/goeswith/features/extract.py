@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from goeswith.errors import PhotoError
-from goeswith.features.backbone import GRID, load_backbone
 from goeswith.features.colour import describe_colours
 from goeswith.features.decode import decode, to_jpeg
-from goeswith.features.encoder import SIDE, Encoder
+from goeswith.features.encoders.registry import load_encoder
+from goeswith.features.encoders.spec import EncoderSpec
 from goeswith.features.fetch import CONNECTIONS, Downloader
 from goeswith.features.garment import Garment, isolate, resize
 
@@ -49,7 +49,7 @@ def pixels_of(thumbnail: bytes) -> NDArray[np.uint8]:
 
 
 def extract(
-    jobs: Sequence[Job], encoder: Encoder, device: str, downloader: Downloader
+    jobs: Sequence[Job], encoder: EncoderSpec, device: str, downloader: Downloader
 ) -> list[Encoded | PhotoError]:
     """Each job's result, or what is wrong with its photo."""
     with ThreadPoolExecutor(CONNECTIONS) as pool:
@@ -67,20 +67,21 @@ def extract(
         garment = isolate(pixels_of(thumbnail), job.slot)
         opened[number] = job.digest or digest_of(data), thumbnail, garment
     if opened:
-        pictures = np.stack([resize(garment.pixels, SIDE, SIDE) for *_, garment in opened.values()])
-        tokens = load_backbone(encoder, device)(pictures)
-        for (number, (digest, thumbnail, garment)), own in zip(opened.items(), tokens, strict=True):
+        garments = [garment for *_, garment in opened.values()]
+        vectors = load_encoder(encoder, device).encode(
+            [g.pixels for g in garments], [g.mask for g in garments]
+        )
+        for (number, (digest, thumbnail, garment)), own in zip(
+            opened.items(), vectors, strict=True
+        ):
             results[number] = Encoded(digest, thumbnail, _features(garment, own).tobytes())
     return [results[number] for number in range(len(jobs))]
 
 
-def _features(garment: Garment, tokens: NDArray[np.float32]) -> NDArray[np.float16]:
+def _features(garment: Garment, vector: NDArray[np.float32]) -> NDArray[np.float16]:
     cover = resize(garment.mask, SWATCH_SIDE, SWATCH_SIDE)
     swatch = resize(garment.pixels, SWATCH_SIDE, SWATCH_SIDE)[cover >= int(cover.max()) - 5]
     lab = cv2.cvtColor(swatch[None].astype(np.float32) / 255, cv2.COLOR_RGB2Lab)[0]
     histogram, name = describe_colours(lab)
-    shares = cv2.resize(cover, (GRID, GRID), interpolation=cv2.INTER_AREA).astype(np.float32)
-    weights = shares.ravel() ** 2 + 1e-3
-    pooled = np.stack([tokens[:, 0], weights / weights.sum() @ tokens[:, 1:]], axis=1)
     form = [np.log(np.divide(*garment.mask.shape)), lab[:, 0].mean(), lab[:, 0].std()]
-    return np.r_[name, garment.backdrop, form, histogram, pooled.ravel()].astype(np.float16)
+    return np.r_[name, garment.backdrop, form, histogram, vector].astype(np.float16)

@@ -4,9 +4,9 @@ import time
 from collections import Counter
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from goeswith.errors import PhotoError
+from goeswith.errors import GoeswithError, PhotoError
 
 if TYPE_CHECKING:
     import httpx
@@ -16,7 +16,7 @@ MAX_DOWNLOAD_BYTES = 30_000_000
 CONNECTIONS = 16
 TIMEOUT_SECONDS = 15
 DEADLINE_SECONDS = 60  # for a whole photo, however slowly it drips
-PAUSES = (0.3, 1.5)  # before the second and the third try
+TRIES, MAX_PAUSE_SECONDS = 3, 10
 HOST_FAILURES = 48  # unanswered tries in a row, after which a host counts as down
 
 
@@ -36,6 +36,14 @@ def read_file(source: str | Path) -> bytes:
         raise PhotoError(str(error.strerror).lower()) from None
 
 
+class _TransientError(PhotoError):
+    """A failure that another try may not meet."""
+
+    def __init__(self, cause: str, retry_after: str = "") -> None:
+        super().__init__(cause)
+        self.pause = int(retry_after) if retry_after.isdecimal() else 0
+
+
 class Downloader:
     """Downloads for one run. It gives up on a host that has stopped answering."""
 
@@ -43,28 +51,39 @@ class Downloader:
         self._failures: Counter[str] = Counter()
 
     def get(self, url: str) -> bytes:
-        import httpx
+        import tenacity
 
-        host, cause = url.split("/")[2], "its host does not answer"
-        for pause in (*PAUSES, 0):
-            if self._failures[host] >= HOST_FAILURES:
-                break
-            try:
-                with _client().stream("GET", url) as response:
-                    self._failures[host] = 0
-                    if response.is_success:
-                        return _body(response)
-                    cause = f"the server answered {response.status_code}"
-                    if not response.is_server_error and response.status_code != 429:
-                        break
-                    asked = response.headers.get("retry-after", "")
-                    time.sleep(min(int(asked), 10) if pause and asked.isdecimal() else 0)
-            except (httpx.InvalidURL, UnicodeError):
-                raise PhotoError("the link is not a valid URL") from None
-            except httpx.HTTPError as error:
-                self._failures[host] += 1
-                cause = f"the download failed ({type(error).__name__})"
-            time.sleep(pause)
+        def asked_pause(state: Any) -> float:
+            return min(state.outcome.exception().pause, MAX_PAUSE_SECONDS)
+
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(_TransientError),
+            stop=tenacity.stop_after_attempt(TRIES),
+            wait=tenacity.wait_combine(tenacity.wait_exponential(0.3, exp_base=5), asked_pause),
+            reraise=True,
+        )
+        return retrying(self._try, url)
+
+    def _try(self, url: str) -> bytes:
+        import httpx
+        from socksio import SOCKSError
+
+        host = url.split("/")[2]
+        if self._failures[host] >= HOST_FAILURES:
+            raise PhotoError("its host does not answer")
+        try:
+            with _client().stream("GET", url) as response:
+                self._failures[host] = 0
+                if response.is_success:
+                    return _body(response)
+        except (httpx.InvalidURL, UnicodeError):
+            raise PhotoError("the link is not a valid URL") from None
+        except (httpx.HTTPError, SOCKSError) as error:
+            self._failures[host] += 1
+            raise _TransientError(f"the download failed ({type(error).__name__})") from None
+        cause = f"the server answered {response.status_code}"
+        if response.is_server_error or response.status_code == 429:
+            raise _TransientError(cause, response.headers.get("retry-after", ""))
         raise PhotoError(cause)
 
 
@@ -73,7 +92,13 @@ def _client() -> "httpx.Client":
     import httpx
 
     headers = {"user-agent": "goeswith"}
-    return httpx.Client(timeout=TIMEOUT_SECONDS, follow_redirects=True, headers=headers)
+    try:
+        return httpx.Client(timeout=TIMEOUT_SECONDS, follow_redirects=True, headers=headers)
+    except (ValueError, httpx.InvalidURL):  # its message can hold the proxy's password
+        raise GoeswithError(
+            "The proxy in HTTP_PROXY, HTTPS_PROXY, ALL_PROXY or NO_PROXY cannot be used: start a "
+            "proxy's address with http://, https:// or socks5://, or unset it."
+        ) from None
 
 
 def _body(response: "httpx.Response") -> bytes:

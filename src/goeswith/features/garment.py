@@ -23,8 +23,6 @@ BODY_BANDS = {
 SKIN_YCRCB = (np.array([40, 138, 88]), np.array([235, 175, 124]))
 BRUSH = np.ones((3, 3), np.uint8)
 
-cv2.setNumThreads(1)  # photos are worked on side by side, one a core
-
 
 @dataclass(frozen=True)
 class Garment:

@@ -7,10 +7,9 @@ import polars as pl
 
 from goeswith.errors import PhotoError
 from goeswith.features.decode import decode, to_jpeg
-from goeswith.features.encoder import PhotoOptions
 from goeswith.features.extract import Encoded, Job, digest_of, extract
 from goeswith.features.fetch import Downloader, is_url, read_file
-from goeswith.features.photos import Photos, cache_blobs
+from goeswith.features.photos import PhotoOptions, Photos, cache_blobs
 from goeswith.features.workers import Results, extract_all
 from goeswith.system.progress import track
 

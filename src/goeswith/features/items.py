@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -28,6 +29,12 @@ class Items:
     def slots(self) -> NDArray[np.int8]:
         """Each item's index in `ALL_SLOTS`."""
         return self.frame["slot"].cast(pl.Enum(ALL_SLOTS)).to_physical().to_numpy().astype(np.int8)
+
+    @cached_property
+    def spans(self) -> list[slice]:
+        """The rows of each of `ALL_SLOTS`, for items that are in slot order."""
+        ends = np.searchsorted(self.slots, np.arange(len(ALL_SLOTS) + 1)).tolist()
+        return [slice(*pair) for pair in pairwise(ends)]
 
     @cached_property
     def has_photo(self) -> NDArray[np.bool_]:

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from goeswith.features.blobs import chunks
-from goeswith.features.hub import locate
+from goeswith.features.hub import MODEL_FILES, locate
 from goeswith.features.photos import Photos, cache_blobs, kind_key
 from goeswith.system.devices import fast_precision, pick_device
 from goeswith.system.progress import track
@@ -54,7 +54,7 @@ def _classifier(device: str) -> Callable[[Sequence[Image.Image]], list[str]]:
 
     logging.set_verbosity_error()
     logging.disable_progress_bar()
-    folder = locate(MODEL)
+    folder = locate(MODEL, files=(*MODEL_FILES, "tokenizer.json"))
     model = SiglipModel.from_pretrained(folder).eval().to(device)
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     tokenizer.enable_padding(length=64, pad_id=1)  # as the model was trained

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from goeswith.errors import GoeswithError
 from goeswith.features.blobs import BlobStore, chunks
-from goeswith.features.encoder import Encoder
+from goeswith.features.encoders.spec import EncoderSpec
 from goeswith.features.fetch import is_url
 from goeswith.system.files import cache_folder
 
@@ -33,10 +33,21 @@ def stamp(source: str) -> str:
 
 
 @dataclass(frozen=True)
+class PhotoOptions:
+    """Where and how far photos are read."""
+
+    device: str | None = None
+    ray: str | None = None  # a cluster's address
+    refresh: bool = False  # download known links again
+    retry: bool = True  # try again the photos that were broken
+    preview: bool = False  # only find out what the items are: download nothing
+
+
+@dataclass(frozen=True)
 class Photos:
     """Thumbnails and features by a photo's digest: from memory, a store's bank, or the cache."""
 
-    encoder: Encoder = field(default_factory=Encoder)
+    encoder: EncoderSpec = field(default_factory=EncoderSpec)
     stored: BlobStore | None = None
     held: dict[str, bytes] = field(default_factory=dict)
 

@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 
+import cv2
 from threadpoolctl import threadpool_limits
 
 from goeswith.errors import GoeswithError, PhotoError, missing_extra
-from goeswith.features.backbone import load_backbone
-from goeswith.features.encoder import Encoder
+from goeswith.features.encoders.registry import load_encoder
+from goeswith.features.encoders.spec import EncoderSpec
 from goeswith.features.extract import Encoded, Job, extract
 from goeswith.features.fetch import Downloader
 from goeswith.system.devices import cores, pick_device
@@ -22,7 +23,7 @@ Submit = Callable[[list[Job]], Future[Results]]
 
 
 def extract_all(
-    batches: Iterable[Work], encoder: Encoder, device: str | None, ray: str | None
+    batches: Iterable[Work], encoder: EncoderSpec, device: str | None, ray: str | None
 ) -> Iterator[tuple[Work, Results]]:
     """Each batch's results, in order. Only a few batches are held in memory at a time."""
     pending: deque[tuple[Work, Future[Results]]] = deque()
@@ -37,23 +38,23 @@ def extract_all(
 
 
 @contextmanager
-def _threads(encoder: Encoder, device: str | None) -> Iterator[tuple[Submit, int]]:
+def _threads(encoder: EncoderSpec, device: str | None) -> Iterator[tuple[Submit, int]]:
     pool, downloader = ThreadPoolExecutor(cores()), Downloader()
 
     def submit(jobs: list[Job]) -> Future[Results]:
         chosen = pick_device(device)
-        load_backbone(encoder, chosen)  # here, so that the threads do not each load it
+        load_encoder(encoder, chosen)  # here, so that the threads do not each load it
         return pool.submit(extract, jobs, encoder, chosen, downloader)
 
     try:
-        with threadpool_limits(1, "blas"):
+        with _one_thread_a_photo():
             yield submit, cores()
     finally:
         pool.shutdown(cancel_futures=True)
 
 
 @contextmanager
-def _cluster(address: str, encoder: Encoder) -> Iterator[tuple[Submit, int]]:
+def _cluster(address: str, encoder: EncoderSpec) -> Iterator[tuple[Submit, int]]:
     if not importlib.util.find_spec("ray"):
         raise missing_extra("Working on a Ray cluster", "ray")
     import ray
@@ -76,5 +77,18 @@ def _cluster(address: str, encoder: Encoder) -> Iterator[tuple[Submit, int]]:
             ray.shutdown()
 
 
-def _on_worker(jobs: list[Job], encoder: Encoder) -> Results:
-    return extract(jobs, encoder, pick_device(), Downloader())
+def _on_worker(jobs: list[Job], encoder: EncoderSpec) -> Results:
+    with _one_thread_a_photo():
+        return extract(jobs, encoder, pick_device(), Downloader())
+
+
+@contextmanager
+def _one_thread_a_photo() -> Iterator[None]:
+    """Photos are worked on side by side, one a core."""
+    before = cv2.getNumThreads()
+    cv2.setNumThreads(1)
+    try:
+        with threadpool_limits(1, "blas"):
+            yield
+    finally:
+        cv2.setNumThreads(before)

@@ -33,11 +33,10 @@ class TrainingData:
     validation: list[Rows] | None = None  # None: the model holds some outfits out itself
     seed: int = 0
     device: str | None = None
-    sketches: bool = True
 
 
 @dataclass(frozen=True)
-class State:
+class Parameters:
     """All that a fitted model is: JSON and arrays."""
 
     weights: Arrays = field(default_factory=dict)
@@ -50,9 +49,10 @@ class Model(ABC):
 
     Settings: ClassVar[type]
     shipped_rules: ClassVar[str] = "paper"
+    has_template: ClassVar[bool] = False  # one that sketches can be composed from
 
-    def __init__(self, name: str, settings: Any, state: State, rules: list[Rule]) -> None:
-        self.name, self.settings, self.state, self.rules = name, settings, state, rules
+    def __init__(self, name: str, settings: Any, parameters: Parameters, rules: list[Rule]) -> None:
+        self.name, self.settings, self.parameters, self.rules = name, settings, parameters, rules
 
     @classmethod
     @abstractmethod
@@ -100,12 +100,20 @@ class Model(ABC):
         """The slots that it can rank."""
         return SLOTS
 
+    def inputs_read(self) -> set[str]:
+        """Which of "photos" and "text" it learns from, given a catalogue that has them."""
+        return set()
+
+    def template_scores(self, queries: Arrays, own: int, candidates: Arrays, slot: int) -> Scores:
+        """How near each candidate is to each query's ideal partner, if it `has_template`."""
+        raise NotImplementedError
+
     @property
-    def can_sketch(self) -> bool:
+    def has_generator(self) -> bool:
         return False
 
-    def sketch(self, query: Arrays, items: Items, slot: int) -> "Image.Image":
-        """The template of the slot for the query, whose vectors and items are given."""
+    def generate(self, query: Items, slot: int) -> "Image.Image":
+        """A picture of the query's ideal partner in the slot, if it `has_generator`."""
         raise GoeswithError(f"{self.name} has no generator: train mgcm-plus or mgcm to sketch.")
 
 

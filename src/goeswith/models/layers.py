@@ -77,7 +77,7 @@ def up(inputs: int, outputs: int, side: int) -> nn.Sequential:
     )
 
 
-class Encoder(nn.Module):
+class ConvEncoder(nn.Module):
     """Stride-2 convolutions, giving every layer's map."""
 
     def __init__(self, widths: Sequence[int], channels: int = 3) -> None:
@@ -115,7 +115,7 @@ class Discriminator(nn.Module):
 
     def __init__(self, width: int, channels: int) -> None:
         super().__init__()
-        self.encoder = Encoder([width, 2 * width, 4 * width, 8 * width], channels)
+        self.encoder = ConvEncoder([width, 2 * width, 4 * width, 8 * width], channels)
         self.verdict = nn.Conv2d(8 * width, 1, 3, 1, 1)
 
     def forward(self, *pictures: Tensor) -> Tensor:

@@ -1,15 +1,19 @@
 """Every model by name. A variant is a model with some settings changed."""
 
 import dataclasses
-import difflib
 import importlib
-import math
 from collections.abc import Mapping
-from typing import Any
+from functools import cache
+from typing import TYPE_CHECKING, Annotated, Any
 
 from goeswith.errors import GoeswithError
 from goeswith.models.base import Model
+from goeswith.system.validation import validate
 
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+FRACTIONS = {"alpha", "dropout"}
 DEFAULT_MODEL = "mgcm-plus"
 MODELS: dict[str, tuple[str, dict[str, Any]]] = {
     "mgcm-plus": ("plus.model.MgcmPlus", {}),
@@ -49,25 +53,24 @@ def setting_names(name: str) -> list[str]:
 def make_settings(name: str, changes: Mapping[str, Any]) -> Any:
     """The model's settings with these changes, which may be given as text."""
     settings = model_class(name).Settings(**MODELS[name][1])
-    names = setting_names(name)
-    for setting in changes.keys() - set(names):
-        close = difflib.get_close_matches(setting, names, 1)
-        remedy = f"did you mean {close[0]}?" if close else f"it has {', '.join(names)}."
-        raise GoeswithError(f"{name} has no setting {setting!r}: {remedy}")
-    typed = {key: _like(getattr(settings, key), key, value) for key, value in changes.items()}
-    return dataclasses.replace(settings, **typed)
+    if not changes:
+        return settings
+    return dataclasses.replace(settings, **validate(_checker(name), changes, f"{name} setting"))
 
 
-def _like(default: Any, name: str, value: Any) -> Any:
-    try:
+@cache
+def _checker(name: str) -> type["BaseModel"]:
+    from pydantic import BeforeValidator, ConfigDict, Field, create_model
+
+    def checked(setting: str, default: Any) -> Any:
         if isinstance(default, bool):
-            return {"true": True, "false": False, "1": True, "0": False}[str(value).lower()]
-        typed = type(default)(str(value))
-    except (KeyError, ValueError):
-        raise GoeswithError(f"{name} cannot be {value!r}: give a value like {default}.") from None
-    least = 1 if isinstance(default, int) and default else 0
-    if not isinstance(typed, str) and not (math.isfinite(typed) and typed >= least):
-        raise GoeswithError(f"{name} cannot be {value}: give a number of at least {least}.")
-    if name in {"alpha", "dropout"} and typed > 1:
-        raise GoeswithError(f"{name} cannot be {value}: give a number from 0 to 1.")
-    return typed
+            return bool
+        if isinstance(default, str):
+            return Annotated[str, BeforeValidator(str)]
+        least = 1 if isinstance(default, int) and default else 0
+        most = 1 if setting in FRACTIONS else None
+        return Annotated[type(default), Field(ge=least, le=most, allow_inf_nan=False)]
+
+    defaults = dataclasses.asdict(model_class(name).Settings())
+    fields: dict[str, Any] = {key: (checked(key, value), value) for key, value in defaults.items()}
+    return create_model("Settings", __config__=ConfigDict(extra="forbid"), **fields)

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from goeswith.catalog.tables import Table
 from goeswith.errors import GoeswithError
+from goeswith.pipeline.state import State
 from goeswith.platforms import imports
 from goeswith.ranking.index import ItemIndex
 from goeswith.ranking.related import pages
-from goeswith.store.format import Contents
 from goeswith.system.files import write_file
 
 FORMATS = ("csv", "jsonl", "parquet", *imports.WRITERS)
@@ -21,7 +21,7 @@ FORMULA = r"^\s*[=+\-@]|^[\t\r]"
 
 
 def export(
-    contents: Contents,
+    state: State,
     path: Path,
     kind: str | None,
     eligible: NDArray[np.bool_],
@@ -30,11 +30,11 @@ def export(
     spread: float,
     replace_links: bool,
 ) -> dict[str, Any]:
-    index, kind = contents.index, (kind or path.suffix.lstrip(".")).lower()
+    index, kind = state.index, (kind or path.suffix.lstrip(".")).lower()
     if kind not in FORMATS:
         raise GoeswithError(f"There is no export format {kind!r}: use one of {', '.join(FORMATS)}.")
     if kind in imports.WRITERS and (
-        contents.source is None or contents.config.format.lower() != kind
+        state.reading.export is None or state.reading.format.lower() != kind
     ):
         raise GoeswithError(
             f"A {kind} file is made from the shop's own product export, and this store was not: "
@@ -51,7 +51,7 @@ def export(
             _as_text_cells(table).write_csv(draft, include_bom=True, float_precision=6)
         else:
             source = Table(
-                pl.read_parquet(io.BytesIO(contents.source or b"")), "the export", Path()
+                pl.read_parquet(io.BytesIO(state.reading.export or b"")), "the export", Path()
             )
             links = imports.WRITERS[kind](source, _by_product(table, k), k, replace_links)
             links.select(pl.all().replace("", None)).write_csv(draft)

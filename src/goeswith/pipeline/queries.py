@@ -1,8 +1,8 @@
-"""An item that is not in the catalogue: a photo or a title that someone brings along."""
+"""What a question is about: stored items, and a photo or a title that someone brings along."""
 
 import io
 from collections import defaultdict
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
@@ -10,18 +10,18 @@ import numpy as np
 import polars as pl
 
 from goeswith.catalog.describe import describe
-from goeswith.catalog.slots import OTHER, check_slot
+from goeswith.catalog.slots import ALL_SLOTS, OTHER, check_slot, open_slots
 from goeswith.catalog.vocabulary import Vocabulary
 from goeswith.errors import GoeswithError, PhotoError
-from goeswith.features.encoder import DEEP, PhotoOptions
 from goeswith.features.fetch import read_file
 from goeswith.features.items import Items
-from goeswith.features.photos import Photos
+from goeswith.features.layout import DEEP
+from goeswith.features.photos import PhotoOptions, Photos
 from goeswith.models.base import unit
-from goeswith.pipeline.items import as_arrived, take_in
-from goeswith.ranking.index import ItemIndex
-from goeswith.store.edits import Edits
-from goeswith.store.format import Contents
+from goeswith.pipeline.items import as_given, process
+from goeswith.pipeline.overlay import applied
+from goeswith.pipeline.state import State
+from goeswith.ranking.index import ItemIndex, ItemList
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -30,37 +30,81 @@ Photo: TypeAlias = Union[str, Path, bytes, "Image.Image"]
 EXAMPLES_A_SLOT, NEIGHBOURS = 150, 7
 
 
-def newcomer(contents: Contents, photo: Photo | None, title: str | None, slot: str | None) -> Items:
+@dataclass(frozen=True)
+class Query:
+    pieces: ItemList
+    new: Items | None = None  # those of the pieces that are not stored
+
+    def items(self, index: ItemIndex) -> Items:
+        stored = index.items[self.pieces.rows[self.pieces.rows >= 0]]
+        if self.new is None:
+            return stored
+        return Items(pl.concat([stored.frame, self.new.frame], how="diagonal"), self.new.photos)
+
+
+def query_of(
+    state: State,
+    names: list[str],
+    photo: Photo | None = None,
+    title: str | None = None,
+    slot: str | None = None,
+) -> Query:
+    index = state.index
+    stored = index.all_items[np.array(list(dict.fromkeys(index.rows(names))), np.intp)]
+    if photo is not None or title:
+        new = new_item(state, photo, title, slot)
+        return Query(stored + index.new_items(new), new)
+    if not len(stored):
+        raise GoeswithError("There is nothing to go with: give an item's id, a photo or a title.")
+    return Query(stored)
+
+
+def partner_slots(index: ItemIndex, query: ItemList, wanted: str | None) -> list[str]:
+    """The slot wanted, or else all that can be worn with the query."""
+    if wanted:
+        return [rankable(index, wanted)]
+    worn = [ALL_SLOTS[slot] for slot in query.slots]
+    if not set(worn) & set(index.model.slots):
+        raise GoeswithError(
+            f"{index.model.name} finds no partners for an item in the slot {worn[0]!r}: "
+            "if that slot is wrong, correct it with `goeswith edit`."
+        )
+    return [slot for slot in open_slots(worn) if slot in index.ranked_slots]
+
+
+def rankable(index: ItemIndex, slot: str) -> str:
+    if (name := check_slot(slot)) not in index.model.slots:
+        ranked = " and ".join(index.model.slots)
+        raise GoeswithError(f"{index.model.name} ranks only {ranked}: use mgcm-plus for {name}.")
+    return name
+
+
+def new_item(state: State, photo: Photo | None, title: str | None, slot: str | None) -> Items:
     """The item, held in memory alone. Its slot is the one given, or its title's, or its photo's."""
-    index, vocabulary = contents.index, _vocabulary(contents)
+    index, vocabulary = state.index, state.vocabulary
     photos = replace(index.items.photos, held={})
     fields: dict[str, Any] = {"added": True, "title": title, "slot": slot and check_slot(slot)}
-    if photo is not None and not title and not index.items.has_photo.any():
-        raise GoeswithError("This catalogue has no photos to compare yours with: give a title.")
-    fields |= _held(
-        index, vocabulary, photos, fields, photo if index.items.has_photo.any() else None
-    )
+    sees = state.training.counts["photos"] and "photos" in index.model.inputs_read()
+    if photo is not None and not title and not sees:
+        raise GoeswithError("This store's model has learned from no photos: give a title.")
+    fields |= _held(index, vocabulary, photos, fields, photo if sees else None)
     if not fields["slot"]:
         raise GoeswithError(f"Cannot tell what {title!r} is: give its slot as query_slot.")
-    rows = Edits({"": fields}).applied_to(as_arrived(index.frame.clear()))
-    return take_in(rows, vocabulary, photos, PhotoOptions("cpu")).items
+    rows = applied({"": fields}, as_given(index.frame.clear()))
+    return process(rows, vocabulary, photos, PhotoOptions("cpu")).items
 
 
 def with_photo(
-    contents: Contents, fields: dict[str, Any], photo: Photo | None, *, guess: bool
+    state: State, fields: dict[str, Any], photo: Photo | None, *, guess: bool
 ) -> dict[str, Any]:
     """An edit's fields with its photo, which is encoded and held until the edit is stored."""
     if photo is None:
         return fields
-    index = contents.index
+    index = state.index
     if not index.items.photos.encoder.revision:
         raise GoeswithError("This store was trained without photos: add the item without one.")
-    found = _held(index, _vocabulary(contents), index.items.photos, fields, photo)
+    found = _held(index, state.vocabulary, index.items.photos, fields, photo)
     return fields | (found if guess else {"photo": found["photo"]})
-
-
-def _vocabulary(contents: Contents) -> Vocabulary:
-    return contents.index.cached("vocabulary", lambda: Vocabulary(contents.config.words))
 
 
 def _held(
@@ -71,7 +115,7 @@ def _held(
     photo: Photo | None,
 ) -> dict[str, Any]:
     """The item's slot, if anything tells it, and the digest of its photo, now in `photos`."""
-    text = Edits({"": {"added": True} | fields}).applied_to(as_arrived(index.frame.clear()))
+    text = applied({"": {"added": True} | fields}, as_given(index.frame.clear()))
     slot = describe(text.with_columns(slot="_given_slot"), vocabulary)["slot"][0]
     if photo is None:
         return {"slot": slot}

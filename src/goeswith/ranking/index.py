@@ -19,8 +19,8 @@ from goeswith.features.colour import NAMES
 from goeswith.features.items import Items
 from goeswith.knowledge.rules.matching import Sides, fires, sides
 from goeswith.knowledge.rules.rule import Rule
+from goeswith.models.approximate import SlotIndexes
 from goeswith.models.base import Arrays, Model, Scores, stack, take
-from goeswith.ranking.approximate import SlotIndexes
 
 BLOCK_PAIRS = 4_000_000  # scored at a time
 T = TypeVar("T")
@@ -129,11 +129,9 @@ class ItemIndex:
     def all_items(self) -> ItemList:
         return self._item_list(self.items, self.vectors, np.arange(len(self.items)))
 
-    @cached_property
+    @property
     def slot_rows(self) -> list[slice]:
-        """The rows of each of `ALL_SLOTS`."""
-        ends = np.searchsorted(self.items.slots, np.arange(len(ALL_SLOTS) + 1)).tolist()
-        return [slice(ends[slot], ends[slot + 1]) for slot in range(len(ALL_SLOTS))]
+        return self.items.spans
 
     @cached_property
     def ranked_slots(self) -> list[str]:
@@ -141,15 +139,18 @@ class ItemIndex:
         held = (ALL_SLOTS[n] for n, span in enumerate(self.slot_rows) if span.stop > span.start)
         return [slot for slot in held if slot in self.model.slots and slot != OTHER]
 
-    def row(self, name: str) -> int:
-        """The row of an id. A style's handle or a variant's SKU stands for its colourway."""
+    def named(self, name: str) -> Rows:
+        """The row of an id or of a variant's SKU, or the rows of a style's handle."""
         if (row := self._rows.get(name)) is not None:
-            return row
+            return np.array([row])
         named = pl.col("group") == name
         if "_names" in self.frame.columns:
             named |= pl.col("_names").list.contains(name)
-        rows = self.frame.select(pl.arg_where(named)).to_series().to_numpy()
-        if not len(rows):
+        return self.frame.select(pl.arg_where(named)).to_series().to_numpy().astype(np.intp)
+
+    def row(self, name: str) -> int:
+        """One row for a name. A handle stands for its first visible colourway."""
+        if not len(rows := self.named(name)):
             raise UnknownItemError(f"There is no item {name!r}: `goeswith items` lists the ids.")
         return int(rows[np.argmax(self.visible[rows])])
 

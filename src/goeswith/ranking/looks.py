@@ -101,7 +101,7 @@ def _look(index: ItemIndex, pool: "_Pool", places: Rows) -> Look:
         ids=[index.ids[row] for row in pieces.rows],
         score=look_score(pool.pairs[np.ix_(places, places)]),
         price=None if np.isnan(price) else round(price, 2),
-        explain=partial(explain_look, index, pieces),
+        reasons=partial(explain_look, index, pieces),
     )
 
 

@@ -43,7 +43,7 @@ def rate(index: ItemIndex, rows: Rows, eligible: NDArray[np.bool_]) -> Rating:
         weakest=index.ids[look.rows[weakest]],
         swap=swap,
         percentile_after_swap=None if better is None else percentile(better),
-        explain=partial(explain_look, index, look),
+        reasons=partial(explain_look, index, look),
     )
 
 

@@ -1,56 +1,112 @@
-"""What the verbs give back. Reasons are worked out when they are first read."""
+"""What the verbs give back: plain data, which pickles and turns into dicts."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import asdict, dataclass, fields
+from typing import Any
+
+
+class Record:
+    def to_dict(self: Any) -> dict[str, Any]:
+        """Give the fields as a dict that JSON can hold."""
+        return asdict(self)
+
+    def __getstate__(self: Any) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
 
 @dataclass(frozen=True)
-class Reason:
-    kind: str  # "term", "rule" or "outfit"
+class Reason(Record):
+    """One reason for a score. `str(reason)` is its text.
+
+    Attributes:
+        kind: `term`, `rule` or `outfit`.
+        name: The term's or the rule's name.
+        text: A sentence for people.
+        value: Its part of the score. The terms add up to the score, and the rules to their term.
+        share: The value over the sum of the terms' sizes.
+        ids: The known outfit's pieces, for the kind `outfit`.
+    """
+
+    kind: str
     name: str
     text: str
-    value: float = 0.0  # its part of the score; the terms add up to it, and the rules to theirs
-    share: float = 0.0  # the value over the sum of the terms' sizes
-    ids: tuple[str, ...] = ()  # the known outfit's pieces
+    value: float = 0.0
+    share: float = 0.0
+    ids: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         return self.text
 
 
-Explain = Callable[[], list[Reason]]
+class Reasons:
+    """A field that is given a function, and calls it when first read: explaining takes time."""
 
+    def __set__(self, result: object, reasons: list[Reason] | Callable[[], list[Reason]]) -> None:
+        vars(result)["reasons"] = reasons
 
-class _Explained:
-    explain: Explain
-
-    @cached_property
-    def reasons(self) -> list[Reason]:
-        return self.explain()
+    def __get__(self, result: object, _: type | None = None) -> list[Reason]:
+        if result is None:
+            raise AttributeError("reasons")  # tells `dataclass` that the field has no default
+        if callable(reasons := vars(result)["reasons"]):
+            reasons = vars(result)["reasons"] = reasons()
+        return reasons
 
 
 @dataclass(frozen=True)
-class Match(_Explained):
+class Match(Record):
+    """An item that goes with the query.
+
+    Attributes:
+        id: The item's id.
+        score: Higher is better. It is what `scores` gives for the same pair.
+        slot: Where the item is worn.
+        group: The style that its colourways share.
+        reasons: Why it scores so, the strongest first.
+    """
+
     id: str
     score: float
     slot: str
     group: str
-    explain: Explain = field(repr=False, compare=False)
+    reasons: Reasons = Reasons()
+
+    def __hash__(self) -> int:
+        return hash((self.id, self.score))
 
 
 @dataclass(frozen=True)
-class Look(_Explained):
-    ids: list[str]  # in slot order
-    score: float  # the mean over its pairs
+class Look(Record):
+    """A whole outfit.
+
+    Attributes:
+        ids: Its pieces, in slot order.
+        score: The mean over its pairs.
+        price: The sum of its pieces' prices, or None if one has no price.
+        reasons: Why it scores so.
+    """
+
+    ids: list[str]
+    score: float
     price: float | None
-    explain: Explain = field(repr=False, compare=False)
+    reasons: Reasons = Reasons()
 
 
 @dataclass(frozen=True)
-class Rating(_Explained):
-    percentile: float  # among the catalogue's possible outfits of the same slots
+class Rating(Record):
+    """How good an outfit is.
+
+    Attributes:
+        percentile: From 0 to 100, among the catalogue's possible outfits of the same slots.
+        score: The mean over its pairs.
+        weakest: The id of the piece that fits the others least.
+        swap: A better piece for the weakest one's place, if there is one.
+        percentile_after_swap: The percentile with that piece.
+        reasons: Why it scores so.
+    """
+
+    percentile: float
     score: float
     weakest: str
-    swap: Match | None  # a better piece in the weakest one's place
+    swap: Match | None
     percentile_after_swap: float | None
-    explain: Explain = field(repr=False, compare=False)
+    reasons: Reasons = Reasons()

@@ -22,6 +22,7 @@ from pydantic_core import to_json
 
 from goeswith.errors import PhotoError
 from goeswith.features.decode import decode
+from goeswith.pipeline.sketches import can_sketch
 from goeswith.server import schemas
 from goeswith.server.guard import is_local_studio
 from goeswith.server.policy import MAX_TEXT, MAX_UPLOAD_PIXELS, MAX_WAITING, Policy
@@ -140,7 +141,7 @@ def reading(live: Stylist, policy: Policy) -> APIRouter:
         return _json(
             {
                 "slots": view.slot_sizes(),
-                "can_sketch": view.index.model.can_sketch,
+                "can_sketch": can_sketch(view.index),
                 "notice": policy.notice,
             }
         )
@@ -151,7 +152,7 @@ def reading(live: Stylist, policy: Policy) -> APIRouter:
 def writing(live: Stylist, policy: Policy) -> APIRouter:
     routes, writer = APIRouter(prefix="/v1", responses=PROBLEMS), WorkQueue()
 
-    async def write(change: Callable[[], None]) -> None:
+    async def write(change: Callable[[], object]) -> None:
         def in_turn() -> None:
             live.reload()  # the item may have arrived in a store that replaced ours just now
             change()

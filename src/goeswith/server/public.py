@@ -1,5 +1,6 @@
 """One moment of a store, with only what the public may see of it."""
 
+from copy import copy
 from typing import Any
 
 import polars as pl
@@ -19,8 +20,8 @@ MAX_WORDS = 12
 
 class PublicView:
     def __init__(self, live: Stylist, policy: Policy) -> None:
-        self.stylist = Stylist(live.contents)  # the live one may move on during a request
-        self.index, self.columns = self.stylist.contents.index, policy.columns
+        self.stylist = copy(live)  # the live one may move on during a request
+        self.index, self.columns = self.stylist.state.index, policy.columns
         self.describe = Describer(self.index, (*self.columns, "label", "has_photo"))
 
     def ids(self, names: list[str]) -> list[str]:

@@ -30,7 +30,7 @@ def run(stylist: Stylist, policy: Policy, port: int, say: Callable[[str], None])
     if (
         missing := set(policy.columns)
         - set(PUBLIC_COLUMNS)
-        - set(stylist.contents.index.frame.columns)
+        - set(stylist.state.index.frame.columns)
     ):
         raise GoeswithError(f"The catalogue has no column {min(missing)!r} to make public.")
     family = socket.AF_INET6 if ":" in policy.host else socket.AF_INET

@@ -1,11 +1,10 @@
 """Rules as TOML that a stylist can edit."""
 
-import difflib
-import json
-import math
 from collections.abc import Iterable, Sequence
+from dataclasses import asdict, replace
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
@@ -15,110 +14,134 @@ from goeswith.catalog.tables import read_text
 from goeswith.catalog.vocabulary import Vocabulary, parse_toml, tokens
 from goeswith.errors import GoeswithError
 from goeswith.knowledge.rules.rule import EFFECTS, Conditions, Rule
+from goeswith.system.validation import unknown, validate
 
-RULE_KEYS = ("name", "effect", "first", "second", "same", "weight")
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
 CONDITIONS = ("slot", *ATTRIBUTES, "words")
 MAX_RULES, MAX_WEIGHT = 500, 100
 RuleFiles = str | Path | Sequence[str | Path] | None
 
 
-class _MistakeError(Exception):
-    pass
-
-
 def read_rules(
-    files: RuleFiles, shipped: str, vocabulary: Vocabulary, items: pl.DataFrame
+    files: RuleFiles,
+    shipped: str,
+    vocabulary: Vocabulary,
+    items: pl.DataFrame,
+    stored: list[Rule] | None = None,
 ) -> list[Rule]:
-    """The user's rules, after the `shipped` set unless a file says `built_in = false`."""
+    """The user's rules, after the `shipped` set unless a file says `built_in = false`.
+
+    If every file says `keep_stored = true`, they follow the `stored` rules instead.
+    """
     paths = [Path(file) for file in ([files] if isinstance(files, str | Path) else files or [])]
-    documents = {path.name: parse_toml(read_text(path), path.name) for path in paths}
     parser = _Parser(vocabulary, items)
-    rules = {}
-    if all(document.get("built_in", True) for document in documents.values()):
-        text = Path(__file__).with_name(f"{shipped}.toml").read_text(encoding="utf-8")
-        rules = parser.document(parse_toml(text, shipped), shipped, origin=shipped)
-    for name, document in documents.items():
-        rules |= parser.document(document, name, origin="yours")
+    names = [path.name for path in paths]
+    labels = [path.name if names.count(path.name) == 1 else path.as_posix() for path in paths]
+    documents = {label: _document(path, label) for path, label in zip(paths, labels, strict=True)}
+    if stored is not None and documents and all(d.get("keep_stored") for d in documents.values()):
+        rules = {rule.name: rule for rule in stored}
+    else:
+        built_in = _document(Path(__file__).with_name(f"{shipped}.toml"), shipped)
+        rules = parser.rules(built_in, shipped, origin=shipped)
+    if not all(document.get("built_in", True) for document in documents.values()):
+        rules = {name: rule for name, rule in rules.items() if rule.origin != shipped}
+    own: dict[str, Rule] = {}
+    for label, document in documents.items():
+        for name, rule in parser.rules(document, label, origin="yours").items():
+            # A rule replaces an earlier one of its name, but not one from another of these files.
+            kept = rule if own.get(name, rule) == rule else replace(rule, name=f"{name} ({label})")
+            own[kept.name] = kept
+    rules |= own
     if len(rules) > MAX_RULES:
         raise GoeswithError(f"There are {len(rules)} rules: keep at most {MAX_RULES}.")
     return list(rules.values())
 
 
-def to_toml(rule: Rule, comment: str) -> str:
-    def quoted(value: object) -> str:
-        return json.dumps(value, ensure_ascii=False)
+def to_toml(rules: Iterable[tuple[Rule, str]], *, keep_stored: bool) -> str:
+    """A rules file, in which each rule has a comment."""
+    import tomli_w
 
-    def side(conditions: Conditions) -> str:
-        pairs = (f"{k} = {quoted(v[0] if len(v) == 1 else v)}" for k, v in conditions.items())
-        return f"{{ {', '.join(pairs)} }}"
+    parts = [tomli_w.dumps({"keep_stored": True})] if keep_stored else []
+    for rule, comment in rules:
+        entry = {
+            key: value for key, value in asdict(rule).items() if key != "origin" and value != ()
+        }
+        parts.append(tomli_w.dumps({"rule": entry}).replace("[rule]", f"[[rule]]  # {comment}", 1))
+    return "\n".join(parts)
 
-    lines = [
-        f"[[rule]]  # {comment}",
-        f"name = {quoted(rule.name)}",
-        f"effect = {quoted(rule.effect)}",
-        f"first = {side(rule.first)}",
-        f"second = {side(rule.second)}",
-        *([f"same = {quoted(rule.same)}"] if rule.same else []),
-        f"weight = {rule.weight:g}",
-    ]
-    return "\n".join(lines) + "\n"
+
+@cache
+def _models() -> tuple[type["BaseModel"], type["BaseModel"]]:
+    """The shapes of a rules file and of one rule."""
+    from pydantic import BaseModel, Field
+
+    class Document(BaseModel, extra="forbid"):
+        rule: list[dict[str, Any]] = []
+        built_in: bool = True
+        keep_stored: bool = False
+
+    class Entry(BaseModel, extra="forbid", coerce_numbers_to_str=True):
+        name: str = ""
+        effect: str
+        first: dict[str, Any] = {}
+        second: dict[str, Any] = {}
+        same: str | list[str] = []
+        weight: float = Field(Rule.weight, ge=0, le=MAX_WEIGHT)
+
+    return Document, Entry
+
+
+def _document(path: Path, label: str) -> dict[str, Any]:
+    parsed = parse_toml(read_text(path), label)
+    try:
+        return validate(_models()[0], parsed, "key")
+    except GoeswithError as error:
+        raise GoeswithError(f"{label}, in which each rule starts with [[rule]]: {error}") from None
 
 
 class _Parser:
     def __init__(self, vocabulary: Vocabulary, items: pl.DataFrame) -> None:
         self.vocabulary, self.items = vocabulary, items
 
-    def document(self, document: dict[str, Any], file: str, origin: str) -> dict[str, Rule]:
-        entries = document.get("rule", [])
-        if document.keys() - {"rule", "built_in"} or not isinstance(entries, list):
-            raise GoeswithError(f"{file} holds more than rules: start each rule with [[rule]].")
+    def rules(self, document: dict[str, Any], file: str, origin: str) -> dict[str, Rule]:
         rules: dict[str, Rule] = {}
-        for number, entry in enumerate(entries, 1):
+        for number, entry in enumerate(document.get("rule", []), 1):
             try:
-                rule = self._rule(entry, f"{file}, rule {number}", origin)
+                rule = self._rule(
+                    validate(_models()[1], entry, "key"), f"{file}, rule {number}", origin
+                )
                 if rule.name in rules:
-                    raise _MistakeError("an earlier rule has the same name; rename one")
-            except _MistakeError as mistake:
-                name = f" ({entry['name']})" if isinstance(entry, dict) and "name" in entry else ""
-                raise GoeswithError(f"Rule {number}{name} in {file}: {mistake}.") from None
+                    raise GoeswithError("An earlier rule has the same name: rename one.")
+            except GoeswithError as error:
+                name = f" ({entry['name']})" if "name" in entry else ""
+                raise GoeswithError(f"Rule {number}{name} in {file}: {error}") from None
             rules[rule.name] = rule
         return rules
 
-    def _rule(self, entry: Any, default_name: str, origin: str) -> Rule:
-        if not isinstance(entry, dict):
-            raise _MistakeError("start it with [[rule]]")
-        for key in entry:
-            _choice(key, RULE_KEYS, "key")
-        weight = entry.get("weight", Rule.weight)
-        if not isinstance(weight, int | float) or not (
-            math.isfinite(weight) and 0 <= weight <= MAX_WEIGHT
-        ):
-            raise _MistakeError(f"its weight must be a number from 0 to {MAX_WEIGHT}")
-        if "effect" not in entry:
-            raise _MistakeError('it has no effect; add effect = "for", "against" or "never"')
+    def _rule(self, entry: dict[str, Any], default_name: str, origin: str) -> Rule:
         same = tuple(
             _choice(name, ATTRIBUTES, "attribute") for name in _texts(entry.get("same", []))
         )
         if not same and not (entry.get("first") and entry.get("second")):
-            raise _MistakeError('it needs both first and second, like first = { color = "red" }')
+            raise GoeswithError('It needs both first and second, like first = { color = "red" }.')
         return Rule(
-            name=str(entry.get("name", default_name)),
-            effect=_choice(str(entry["effect"]), EFFECTS, "effect"),
+            name=entry.get("name", default_name),
+            effect=_choice(entry["effect"], EFFECTS, "effect"),
             first=self._side(entry.get("first", {})),
             second=self._side(entry.get("second", {})),
             same=same,
-            weight=float(weight),
+            weight=entry.get("weight", Rule.weight),
             origin=origin,
         )
 
-    def _side(self, side: Any) -> Conditions:
-        if not isinstance(side, dict):
-            raise _MistakeError(f'{side!r} must be a table, like {{ color = "red" }}')
+    def _side(self, side: dict[str, Any]) -> Conditions:
         named = {
             _choice(key, CONDITIONS, "attribute"): _texts(value) for key, value in side.items()
         }
         if not all(named.values()):
-            raise _MistakeError("one of its lists is empty; give it a value")
+            raise GoeswithError("One of its lists is empty: give it a value.")
         return {key: [self._value(key, text) for text in texts] for key, texts in named.items()}
 
     def _value(self, attribute: str, text: str) -> str:
@@ -139,7 +162,7 @@ class _Parser:
 def _texts(value: Any) -> list[str]:
     texts = value if isinstance(value, list) else [value]
     if not all(isinstance(text, str) and tokens(text) for text in texts):
-        raise _MistakeError(f"{value!r} must be a word in quotes, or a list of them")
+        raise GoeswithError(f"{value!r} must be a word in quotes, or a list of them.")
     return texts
 
 
@@ -147,6 +170,4 @@ def _choice(text: str, choices: Iterable[str], kind: str) -> str:
     choices, word = list(choices), text.casefold().replace("colour", "color")
     if word in choices:
         return word
-    close = difflib.get_close_matches(word, choices, 1)
-    remedy = f'write "{close[0]}" if you meant that' if close else f"use {', '.join(choices[:16])}"
-    raise _MistakeError(f"there is no {kind} {text!r}; {remedy}")
+    raise unknown(kind, text, choices)

@@ -1,1 +1,1 @@
-"""`mgcm-plus`, the default model. Only fitting and sketching need torch."""
+"""`mgcm-plus`, the default model. Only learning from outfits needs torch."""

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from goeswith.catalog.outfits import Rows, pairs_of
 from goeswith.catalog.slots import ALL_SLOTS, OTHER
-from goeswith.models.base import Arrays, Scores, State, TrainingData, stack
+from goeswith.models.base import Arrays, Parameters, Scores, TrainingData, stack
 from goeswith.models.plus import style, template
 from goeswith.models.plus.mixing import ValidationSet, default_mix
 from goeswith.models.plus.settings import PlusSettings
@@ -21,11 +21,11 @@ MAX_REMEMBERED, MIN_PARTNERS = 10_000, 3
 VERSATILITY_RIDGE, RECORD_TRUST = 5.0, 0.8
 
 
-def fit(settings: PlusSettings, data: TrainingData) -> State:
+def fit(settings: PlusSettings, data: TrainingData) -> Parameters:
     items, rng = data.items, np.random.default_rng(data.seed)
     space, slots = Space.fit(items, settings, rng), items.slots
     starts = range(0, len(items), CHUNK)
-    parts = (items[n : n + CHUNK] for n in track(starts, "Reading looks", len(starts)))
+    parts = (items[n : n + CHUNK] for n in track(starts, "Embedding items", len(starts)))
     vectors = stack([space.embed(part) for part in parts])
     space.learn_stand_ins(vectors["content"])
     content = space.completed(vectors["content"])
@@ -40,15 +40,11 @@ def fit(settings: PlusSettings, data: TrainingData) -> State:
     weights["generators"] = template.generators(content, vectors["profile"], slots, pairs)
     if len(data.outfits) < MIN_OUTFITS:
         mix, scales = default_mix(weights, vectors, slots, space.blocks, pairs, settings, rng)
-        learned = State({"mix": mix / scales}, {"remembered": []})
+        learned = Parameters({"mix": mix / scales}, {"remembered": []})
     else:
         learned = _learn(settings, data, pairs, weights, vectors, space.blocks, rng)
     weights |= learned.weights
-    if data.sketches and "texture" in space.blocks:
-        from goeswith.models.plus import sketcher
-
-        weights |= sketcher.fit(data, content, settings.sketch_epochs)
-    return State(weights, {"vocabulary": space.vocabulary} | learned.notes, learned.history)
+    return Parameters(weights, {"vocabulary": space.vocabulary} | learned.notes, learned.history)
 
 
 def _learn(
@@ -59,7 +55,7 @@ def _learn(
     vectors: Arrays,
     blocks: dict[str, slice],
     rng: np.random.Generator,
-) -> State:
+) -> Parameters:
     """What takes a fair number of outfits: the style space, versatility and the terms' weights."""
     from goeswith.models.plus import learning
 
@@ -90,7 +86,7 @@ def _learn(
         mix, pulls = learning.weigh(validation, unseen, vectors, blocks, mix, scales, data)
         learned |= pulls
     notes = {"remembered": items.frame["id"].gather(remembered).to_list()}
-    return State(learned | {"mix": mix / scales}, notes, history)
+    return Parameters(learned | {"mix": mix / scales}, notes, history)
 
 
 def _distinct(outfits: list[Rows], slots: NDArray[np.int8]) -> list[Rows]:
@@ -121,7 +117,7 @@ def _hold_out(
 def _versatility(
     content: Scores, slots: NDArray[np.int8], counts: Rows, remembered: Rows
 ) -> Arrays:
-    """Predict from the look how many outfits an item is in; its record is the rest."""
+    """Predict from its content how many outfits an item is in; its record is the rest."""
     axes = np.zeros((len(ALL_SLOTS), SIZE), np.float32)
     surprise = np.zeros(len(content), np.float32)
     for slot in np.unique(slots[counts > 0]):

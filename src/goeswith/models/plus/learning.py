@@ -33,8 +33,8 @@ def train_members(
     settings: PlusSettings,
     validation: ValidationSet | None,
 ) -> tuple[list[Arrays], History]:
-    """The first member is `taught` and judged on the trials. The others learn from every outfit,
-    for as many epochs as did the first one good."""
+    """The first member is `taught`, and judged on the validation set. The others learn from every
+    outfit, for as many epochs as did the first one good."""
     slots, device = data.items.slots, pick_device(data.device)
 
     def judge(weights: Arrays) -> float:
@@ -84,7 +84,7 @@ def weigh(
     scales: Scores,
     data: TrainingData,
 ) -> tuple[Scores, Arrays]:
-    """The most probable mix, rule pulls and rule cues, given the trials and the defaults."""
+    """The most probable mix, rule pulls and rule cues, given the questions and the defaults."""
     items, rules = data.items, data.rules
     queries, candidates, slots = (
         validation.queries,

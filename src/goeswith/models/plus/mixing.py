@@ -1,4 +1,4 @@
-"""How much each signal counts before outfits have their say, and the trials that they judge by."""
+"""How much each signal counts before outfits have their say, and the questions to judge it by."""
 
 from dataclasses import dataclass
 
@@ -7,17 +7,18 @@ from numpy.typing import NDArray
 
 from goeswith.catalog.outfits import Rows
 from goeswith.catalog.slots import ALL_SLOTS
-from goeswith.features.encoder import BACKDROP
 from goeswith.features.items import Items
-from goeswith.models.base import Arrays, Scores
-from goeswith.models.plus.model import COLOUR, RARE, SIGNALS, STYLE, TEMPLATE, TEXTURE, TWINS
+from goeswith.features.layout import BACKDROP
+from goeswith.models.base import Arrays, Scores, take
 from goeswith.models.plus.settings import PlusSettings
+from goeswith.models.plus.signals import PLACES, SIGNALS, signals
 
 # Each signal's weight, in its own spreads, with no outfits and with very many.
 COLD = np.array([0.0, 0.1, 0.35, 0.4, 0.15, 0.05, 0.03], np.float32)
 WARM = np.array([0.8, 0.25, 0.0, 0.1, 0.05, 0.13, 0.03], np.float32)
 HALF_WARM_PAIRS = 3000
 RANDOM_PAIRS = 4000
+QUERIES_AT_ONCE = 32
 LEAST_SPREAD = 0.02  # a signal that is nearly always 0 must not be blown up
 MAX_QUESTIONS, RIVALS, RIVAL_POOL = 12_000, 16, 96
 
@@ -70,28 +71,19 @@ def signals_of(
     candidates: Rows,
 ) -> Scores:
     """[queries, candidates of each, SIGNALS], unweighted."""
-    signals = np.zeros((*candidates.shape, len(SIGNALS)), np.float32)
+    found = np.zeros((*candidates.shape, len(SIGNALS)), np.float32)
     kinds = np.stack([slots[queries], slots[candidates[:, 0]]], axis=1)
     for own, slot in np.unique(kinds, axis=0):
         rows = np.flatnonzero((kinds == (own, slot)).all(axis=1))
-        asked, offered = queries[rows], candidates[rows]
-        probes = {
-            TEMPLATE: ("profile", vectors["profile"][asked] @ weights["generators"][own, slot])
-        }
-        if "style" in vectors:
-            probes[STYLE] = "style", vectors["style"][asked] @ weights["style.maps"][own, slot]
-        for signal, (name, probe) in probes.items():
-            signals[rows, :, signal] = np.einsum("qd,qcd->qc", probe, vectors[name][offered])
-        contents = vectors["content"][asked, None] * vectors["content"][offered]
-        for block, columns in blocks.items():
-            signals[rows, :, SIGNALS.index(block)] = contents[:, :, columns].sum(axis=2)
-        signals[rows, :, TWINS] = contents.sum(axis=2).clip(0) ** 3
-        terms, rarity = vectors["rare_terms"], vectors["rare_weights"]
-        shared = terms[asked, None, :, None] == terms[offered][:, :, None]
-        signals[rows, :, RARE] = np.einsum(
-            "qcab,qa,qcb->qc", shared, rarity[asked], rarity[offered]
-        )
-    return signals
+        # A few queries meet all of each other's candidates, and each keeps its own.
+        for part in np.array_split(rows, 1 + len(rows) // QUERIES_AT_ONCE):
+            asked, offered = take(vectors, queries[part]), take(vectors, candidates[part].ravel())
+            each = np.arange(len(part))
+            for signal, values in signals(weights, blocks, asked, own, offered, slot):
+                found[part, :, PLACES[signal]] = values.reshape(len(part), len(part), -1)[
+                    each, each
+                ]
+    return found
 
 
 def default_mix(
@@ -116,5 +108,5 @@ def default_mix(
     warmth = len(pairs) / (len(pairs) + HALF_WARM_PAIRS)
     mix = (1 - warmth) * COLD + warmth * WARM
     if "texture" not in blocks:  # the words must carry the photos' part
-        mix[SIGNALS.index("wording")] += mix[TEXTURE] + mix[COLOUR]
+        mix[PLACES["wording"]] += mix[PLACES["texture"]] + mix[PLACES["colour"]]
     return np.tile(mix, (len(ALL_SLOTS), len(ALL_SLOTS), 1)), scales

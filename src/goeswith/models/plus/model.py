@@ -1,32 +1,25 @@
 """mgcm-plus: MGCM's item-item and item-template terms on pretrained features, for every slot."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
 from goeswith.catalog.outfits import Rows
-from goeswith.catalog.slots import ALL_SLOTS
-from goeswith.errors import GoeswithError
 from goeswith.features.items import Items
 from goeswith.knowledge.rules.rule import Rule
 from goeswith.models.base import Arrays, Model, Scores, TrainingData, unit
-from goeswith.models.plus import style, template, words
+from goeswith.models.plus import style, template
 from goeswith.models.plus.rule_term import RuleTerm
 from goeswith.models.plus.settings import PlusSettings
+from goeswith.models.plus.signals import PLACES, SIGNALS, linear_probes, signals
 from goeswith.models.plus.space import Space
-
-if TYPE_CHECKING:
-    from PIL import Image
-
-# The signals that are weighed for each pair of slots. The last five make up `likeness`.
-SIGNALS = ("item-item", "item-template", "texture", "colour", "wording", "twins", "rare words")
-STYLE, TEMPLATE, TEXTURE, COLOUR, WORDING, TWINS, RARE = range(len(SIGNALS))
 
 
 class MgcmPlus(Model):
     Settings = PlusSettings
     shipped_rules = "general"
+    has_template = True
 
     @classmethod
     def fit(cls, name: str, settings: PlusSettings, data: TrainingData) -> Self:
@@ -36,17 +29,17 @@ class MgcmPlus(Model):
 
     @cached_property
     def space(self) -> Space:
-        return Space(self.state.weights, self.state.notes["vocabulary"])
+        return Space(self.parameters.weights, self.parameters.notes["vocabulary"])
 
     @cached_property
     def rule_term(self) -> RuleTerm:
-        return RuleTerm(self.scored_rules(), self.state.weights)
+        return RuleTerm(self.scored_rules(), self.parameters.weights)
 
     def scored_rules(self) -> list[Rule]:
         return self.rules if self.settings.rules else []
 
     def embed(self, items: Items) -> Arrays:
-        weights, vectors = self.state.weights, self.space.embed(items)
+        weights, vectors = self.parameters.weights, self.space.embed(items)
         content = vectors["content"]
         # An id is only the key to what outfits showed about that very item.
         known = np.array([self._memory_rows.get(item, 0) for item in items.frame["id"]], np.intp)
@@ -56,17 +49,19 @@ class MgcmPlus(Model):
             vectors["versatility"] = self._versatility(content, items.slots, known)
         return vectors | self.rule_term.embed(items.frame, content)
 
+    def inputs_read(self) -> set[str]:
+        return {name for name in ("photos", "text") if getattr(self.settings, name)}
+
     def terms(self, queries: Arrays, own: int, candidates: Arrays, slot: int) -> dict[str, Scores]:
-        mix, probes = self.state.weights["mix"][own, slot], self._probes(queries, own, slot)
-        likeness = probes["content"] @ candidates["content"].T
-        twins = queries["content"] @ candidates["content"].T  # such as the two halves of a suit
-        np.maximum(twins, 0, out=twins)
-        likeness += mix[TWINS] * twins * twins * twins
-        rare = queries["rare_terms"], mix[RARE] * queries["rare_weights"]
-        likeness += words.overlap(*rare, candidates["rare_terms"], candidates["rare_weights"])
-        terms = {"likeness": likeness, "item-template": probes["profile"] @ candidates["profile"].T}
-        if "style" in probes:
-            terms["item-item"] = probes["style"] @ candidates["style"].T
+        weights = self.parameters.weights
+        terms: dict[str, Scores] = {}
+        for signal, values in signals(weights, self.space.blocks, queries, own, candidates, slot):
+            weighted = weights["mix"][own, slot, PLACES[signal]] * values
+            if (term := SIGNALS[signal]) in terms:
+                terms[term] += weighted
+            else:
+                terms[term] = weighted
+        if "versatility" in queries:
             # Both items count, so that a pair scores the same either way round.
             terms["versatility"] = queries["versatility"] + candidates["versatility"].T
         return terms | {"rules": self.rule_term.total(queries, candidates)}
@@ -81,52 +76,25 @@ class MgcmPlus(Model):
         return np.hstack([vectors[name] for name in self._searched(vectors)])
 
     def probes(self, queries: Arrays, own: int, slot: int) -> Scores:
-        probes = self._probes(queries, own, slot)
+        weights, mix = self.parameters.weights, self.parameters.weights["mix"][own, slot]
+        probes = {name: np.zeros_like(queries[name]) for name in self._searched(queries)}
+        linear = linear_probes(weights, self.space.blocks, queries, own, slot)
+        for signal, probe, vector, columns in linear:
+            probes[vector][:, columns] = mix[PLACES[signal]] * probe
         # The twins' cube is steep near the top of a list; a straight line stands in for it.
-        probes["content"] = (
-            probes["content"]
-            + 0.5 * self.state.weights["mix"][own, slot, TWINS] * queries["content"]
-        )
+        probes["content"] += 0.5 * mix[PLACES["twins"]] * queries["content"]
         probes["rule_sides"] = self.rule_term.probe(queries)
-        probes["versatility"] = np.ones((len(probes["content"]), 1), np.float32)
-        return np.hstack([probes[name] for name in self._searched(queries)])
+        if "versatility" in probes:
+            probes["versatility"][:] = 1
+        return np.hstack(list(probes.values()))
 
-    @property
-    def can_sketch(self) -> bool:
-        return "sketcher.plan.0.weight" in self.state.weights
-
-    def sketch(self, query: Arrays, items: Items, slot: int) -> "Image.Image":
-        weights = self.state.weights
-        if not self.can_sketch:
-            raise GoeswithError(
-                "This store was trained without sketches or without photos: "
-                "if it has photos, run `goeswith retrain DIR --sketches`."
-            )
-        if f"landmarks.{slot}" not in weights:
-            raise GoeswithError(
-                f"There was no {ALL_SLOTS[slot]} to learn from: add some and retrain."
-            )
-        from goeswith.models.plus import sketcher
-
-        templates = query["profile"][:, None] @ weights["generators"][items.slots, slot]
-        content = template.likeliest_content(weights, templates.mean(axis=(0, 1)), slot)
-        return sketcher.draw(self._painter, content, slot)
-
-    def _probes(self, queries: Arrays, own: int, slot: int) -> Arrays:
-        """For each linear term, what the candidates' vector of that name is multiplied by."""
-        weights = self.state.weights
-        mix, content = weights["mix"][own, slot], np.zeros_like(queries["content"])
-        for block, columns in self.space.blocks.items():
-            content[:, columns] = mix[SIGNALS.index(block)] * queries["content"][:, columns]
-        ideal = queries["profile"] @ weights["generators"][own, slot]
-        probes = {"content": content, "profile": mix[TEMPLATE] * ideal}
-        if "style" in queries:
-            probes["style"] = mix[STYLE] * (queries["style"] @ weights["style.maps"][own, slot])
-        return probes
+    def template_scores(self, queries: Arrays, own: int, candidates: Arrays, slot: int) -> Scores:
+        found = signals(self.parameters.weights, self.space.blocks, queries, own, candidates, slot)
+        return next(values for signal, values in found if signal == "item-template")
 
     def _versatility(self, content: Scores, slots: Any, known: Rows) -> Scores:
-        """What an item's look promises, corrected by its own record if it has one."""
-        weights = self.state.weights
+        """What an item's content promises, corrected by its own record if it has one."""
+        weights = self.parameters.weights
         promised = np.einsum("ij,ij->i", content, weights["versatility.axes"][slots])
         return (self.settings.popularity * (promised + weights["versatility.records"][known]))[
             :, None
@@ -142,10 +110,4 @@ class MgcmPlus(Model):
 
     @cached_property
     def _memory_rows(self) -> dict[str, int]:
-        return {item: row for row, item in enumerate(self.state.notes["remembered"], 1)}
-
-    @cached_property
-    def _painter(self) -> Any:
-        from goeswith.models.plus import sketcher
-
-        return sketcher.load(self.state.weights)
+        return {item: row for row, item in enumerate(self.parameters.notes["remembered"], 1)}

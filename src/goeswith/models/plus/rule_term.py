@@ -16,7 +16,7 @@ SWAY = 0.4  # an item moves a confidence by at most this much, in logs
 
 @dataclass(frozen=True)
 class RuleTerm:
-    """`weights` holds each rule's signed `rule.pulls`, and `rule.cues`, which read a look."""
+    """`weights` holds each rule's signed `rule.pulls`, and `rule.cues`, which read content."""
 
     rules: list[Rule]
     weights: Arrays

@@ -10,7 +10,6 @@ class PlusSettings:
     batch_size: int = 128  # outfits
     learning_rate: float = 3e-3
     members: int = 4  # networks in the item-item ensemble
-    sketch_epochs: int = 120
     # Switches for ablations.
     photos: bool = True
     text: bool = True

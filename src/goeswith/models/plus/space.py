@@ -1,4 +1,4 @@
-"""An item's look: its texture, colours and wording as one short vector, relative to its slot."""
+"""An item's content: its texture, colours and wording as one short vector, relative to its slot."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,16 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from goeswith.catalog.slots import ALL_SLOTS
-from goeswith.features.encoder import COLOURS, DEEP, FORM
 from goeswith.features.items import Items
+from goeswith.features.layout import COLOURS, DEEP, FORM
 from goeswith.models.base import Arrays, Scores, unit
 from goeswith.models.plus import words
 from goeswith.models.plus.settings import PlusSettings
 
 SIZE = 256
 BLOCKS = {"texture": 141, "colour": 48, "wording": 64}
-FORM_SIZE, FORM_GAIN = 3, 0.08  # the look of a photo ends with its standardised form
-SHARES = {"texture": 0.45, "colour": 0.35, "wording": 0.2}  # of the look's squared length
+FORM_SIZE, FORM_GAIN = 3, 0.08  # the content vector of a photo ends with its standardised form
+SHARES = {"texture": 0.45, "colour": 0.35, "wording": 0.2}  # of the content vector's squared length
 RARE_TERMS = 8  # also kept exactly: a shared brand or print name is lost in a projection
 PHOTO_SAMPLE, TEXT_SAMPLE = 8000, 50_000
 STAND_IN_RIDGE = 0.1
@@ -68,7 +68,7 @@ class Space:
 
     @cached_property
     def blocks(self) -> dict[str, slice]:
-        """Where in the look each block that the catalogue has lies."""
+        """Where in the content vector each block that the catalogue has lies."""
         places, start = {}, 0
         for block in BLOCKS:
             if (axes := self.weights.get(f"{block}.axes")) is not None:
@@ -76,7 +76,7 @@ class Space:
         return places
 
     def learn_stand_ins(self, content: Scores) -> None:
-        """Learn to guess the photo's part of a look from the text's, and the other way round."""
+        """Learn to guess the photo's part of a vector from the text's, and the other way round."""
         if {"texture", "wording"} <= self.blocks.keys():
             said = self._wording_columns
             both = content[:: 1 + len(content) // PHOTO_SAMPLE]
@@ -89,7 +89,7 @@ class Space:
             self.weights["stand_ins"] = guesses
 
     def completed(self, content: Scores) -> Scores:
-        """The looks, with a guess in the place of a missing photo or text."""
+        """The vectors, with a guess in the place of a missing photo or text."""
         if "stand_ins" in self.weights:
             said = self._wording_columns
             partial = content[:, said].any(axis=1) != content[:, ~said].any(axis=1)
@@ -103,7 +103,7 @@ class Space:
         return columns
 
     def embed(self, items: Items) -> Arrays:
-        """`look`, and the `rare_terms` with their `rare_weights`."""
+        """`content`, and the `rare_terms` with their `rare_weights`."""
         content = np.zeros((len(items), SIZE), np.float32)
         whole = sum(SHARES[block] for block in self.blocks)
 

@@ -1,7 +1,7 @@
 """The item-template term: generate the ideal partner, and score candidates by nearness to it.
 
 Each item is described by its likeness to landmark items of its slot, so a template can favour
-several kinds of partner at once where an average look would blur them. The generator is a
+several kinds of partner at once where an average would blur them. The generator is a
 two-sided kernel ridge regression, solved in a low-rank form that is linear in the outfits.
 """
 
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from goeswith.catalog.outfits import Rows
 from goeswith.catalog.slots import ALL_SLOTS
-from goeswith.models.base import Arrays, Scores, unit
+from goeswith.models.base import Arrays, Scores
 
 SIZE = 128
 LANDMARKS = 768
@@ -18,7 +18,6 @@ SHARPNESS = 1.5
 RIDGE = 4.0
 PRIOR_PAIRS = 200  # at this many pairs, outfits and likeness shape the template equally
 SAMPLE = 5000
-MODE_ITEMS = 3
 CHUNK = 50_000
 
 
@@ -77,16 +76,6 @@ def generators(content: Scores, profile: Scores, slots: NDArray[np.int8], pairs:
                 blend += trust * standard(_regression(profile, own), a, b)
             maps[b, a], maps[a, b] = blend.T, blend
     return maps
-
-
-def likeliest_content(weights: Arrays, template: Scores, slot: int) -> Scores:
-    """The look at the template's peak: that of its nearest landmark, and of the like ones."""
-    marks = weights[f"landmarks.{slot}"].astype(np.float32)
-    nearness = unit(profiles(weights, marks, np.full(len(marks), slot, np.int8))) @ unit(template)
-    best = np.argsort(-nearness)[: 4 * MODE_ITEMS]
-    mode = best[np.argsort(-marks[best] @ marks[best[0]])[:MODE_ITEMS]]
-    shares = np.exp(12 * marks[mode] @ marks[best[0]])
-    return (shares / shares.sum()) @ marks[mode]
 
 
 def _kernel(content: Scores, landmarks: NDArray[np.float16]) -> Scores:

@@ -8,7 +8,7 @@ import numpy as np
 
 from goeswith.catalog.outfits import pairs_of
 from goeswith.features.items import Items
-from goeswith.models.base import Arrays, Scores, State, TrainingData
+from goeswith.models.base import Arrays, Parameters, Scores, TrainingData
 from goeswith.models.published.pairs import PairModel, PairSettings
 
 
@@ -21,10 +21,10 @@ class Pop(PairModel):
     def fit(cls, name: str, settings: PairSettings, data: TrainingData) -> Self:
         bottoms = pairs_of(data.outfits, data.items.slots, settings.slots)[:, 1]
         counts = Counter(data.items.frame["id"].gather(bottoms))
-        return cls(name, settings, State(notes={"counts": counts}), data.rules)
+        return cls(name, settings, Parameters(notes={"counts": counts}), data.rules)
 
     def embed(self, items: Items) -> Arrays:
-        counts = self.state.notes["counts"]
+        counts = self.parameters.notes["counts"]
         return {"count": np.array([counts.get(item, 0) for item in items.frame["id"]], np.float32)}
 
     def pair_terms(self, tops: Arrays, bottoms: Arrays) -> dict[str, Scores]:
@@ -38,10 +38,10 @@ class Rand(PairModel):
 
     @classmethod
     def fit(cls, name: str, settings: PairSettings, data: TrainingData) -> Self:
-        return cls(name, settings, State(notes={"seed": data.seed}), data.rules)
+        return cls(name, settings, Parameters(notes={"seed": data.seed}), data.rules)
 
     def embed(self, items: Items) -> Arrays:
-        names = (f"{self.state.notes['seed']}/{item}".encode() for item in items.frame["id"])
+        names = (f"{self.parameters.notes['seed']}/{item}".encode() for item in items.frame["id"])
         hashes = b"".join(hashlib.sha256(name).digest()[:8] for name in names)
         return {"hash": np.frombuffer(hashes, "<u8") | np.uint64(1)}
 

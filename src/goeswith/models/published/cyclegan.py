@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from torch import Tensor
 
-from goeswith.models.layers import Decoder, Discriminator, Encoder, as_pictures, pixel_loss
+from goeswith.models.layers import ConvEncoder, Decoder, Discriminator, as_pictures, pixel_loss
 from goeswith.models.published.mgcm import Mgcm, MgcmNetwork, MgcmSettings
 from goeswith.models.published.network import Batch, Sizes, full
 from goeswith.models.published.pairs import BOTTOM, TOP
@@ -20,7 +20,7 @@ class CycleGanSettings(MgcmSettings):
 class CycleGanNetwork(MgcmNetwork):
     def __init__(self, settings: CycleGanSettings, sizes: Sizes) -> None:
         super().__init__(settings, sizes)
-        self.back_encoder = Encoder(settings.widths)
+        self.back_encoder = ConvEncoder(settings.widths)
         self.back_decoder = Decoder(settings.widths[::-1])
         self.discriminator = Discriminator(settings.width, channels=3)
         self.top_discriminator = Discriminator(settings.width, channels=3)

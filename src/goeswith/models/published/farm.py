@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from goeswith.models.layers import Decoder, Encoder, as_pictures, pixel_loss
+from goeswith.models.layers import ConvEncoder, Decoder, as_pictures, pixel_loss
 from goeswith.models.published.network import Batch, Network, NetworkSettings, Sizes, Tensors, full
 from goeswith.models.published.neural import NeuralModel
 from goeswith.models.published.pairs import BOTTOM, TOP
@@ -34,7 +34,7 @@ class FarmNetwork(Network):
         super().__init__(settings, sizes)
         widths = [settings.width * times for times in (1, 2, 4, 8, 8)]
         size = settings.dimensions
-        self.encoders = nn.ModuleList(Encoder(widths) for _ in range(2))
+        self.encoders = nn.ModuleList(ConvEncoder(widths) for _ in range(2))
         self.heads = nn.ModuleList(nn.Linear(widths[4], size) for _ in range(2))
         self.posterior = nn.Linear(4 * widths[4], 2 * size)
         self.decoder = Decoder([size, *widths[::-1]])

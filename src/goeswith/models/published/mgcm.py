@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from goeswith.errors import GoeswithError
-from goeswith.models.layers import Decoder, Discriminator, Encoder, as_pictures, pixel_loss
+from goeswith.models.layers import ConvEncoder, Decoder, Discriminator, as_pictures, pixel_loss
 from goeswith.models.published.network import Batch, Network, NetworkSettings, Sizes, Tensors, full
 from goeswith.models.published.neural import NeuralModel
 from goeswith.models.published.pairs import BOTTOM, TOP
@@ -55,7 +55,7 @@ class MgcmNetwork(Network):
             self.text_heads = nn.ModuleList(nn.Linear(self.text.size, size) for _ in range(2))
         if settings.photos:
             depths = (6 if settings.template else 5, 5)
-            self.encoders = nn.ModuleList(Encoder(widths[:depth]) for depth in depths)
+            self.encoders = nn.ModuleList(ConvEncoder(widths[:depth]) for depth in depths)
             self.photo_heads = nn.ModuleList(nn.Linear(widths[4], size) for _ in range(2))
         if settings.template:
             words = self.text.size if self.text and settings.fusion else 0

@@ -13,11 +13,11 @@ from PIL import Image
 from goeswith.catalog.outfits import Rows, pairs_of
 from goeswith.catalog.slots import ALL_SLOTS
 from goeswith.errors import GoeswithError
-from goeswith.features.encoder import DEEP
 from goeswith.features.items import Items
+from goeswith.features.layout import DEEP
 from goeswith.knowledge.rules.matching import sides
 from goeswith.models import training
-from goeswith.models.base import Arrays, Scores, State, TrainingData, stack, take
+from goeswith.models.base import Arrays, Parameters, Scores, TrainingData, stack, take
 from goeswith.models.layers import SIDE, as_image
 from goeswith.models.published import text_cnn
 from goeswith.models.published.network import Batch, Network, Sizes, Tensors
@@ -42,12 +42,12 @@ class NeuralModel(PairModel):
         model, task = cls.task(name, settings, data)
         key = training.fingerprint(data, name, settings)
         history = training.train(task, name, key, data.seed, settings.epochs, settings.patience)
-        weights = model.state.weights | training.weights_of(task.network)
-        return cls(name, settings, State(weights, model.state.notes, history), data.rules)
+        weights = model.parameters.weights | training.weights_of(task.network)
+        return cls(name, settings, Parameters(weights, model.parameters.notes, history), data.rules)
 
     @classmethod
     def task(cls, name: str, settings: Any, data: TrainingData) -> tuple[Self, "PairTask"]:
-        """The model before training, and the course that trains its network."""
+        """The model before training, and the task that trains its network."""
         pairs = pairs_of(data.outfits, data.items.slots, settings.slots)
         if len(pairs) < 2:
             raise GoeswithError(
@@ -60,7 +60,7 @@ class NeuralModel(PairModel):
             network = model.build()
             for layer in network.modules():
                 if isinstance(layer, text_cnn.TextCnn):
-                    words, size = model.state.notes["words"], settings.word_size
+                    words, size = model.parameters.notes["words"], settings.word_size
                     layer.words.weight.data = text_cnn.word_vectors(words, size, settings.word2vec)
             if data.validation is None:
                 count = min(int(VALIDATION_SHARE * len(pairs)), MAX_VALIDATION)
@@ -76,7 +76,7 @@ class NeuralModel(PairModel):
         return model, PairTask(network, inputs, place[pairs], place[held], bottoms, device)
 
     @classmethod
-    def _survey(cls, name: str, settings: Any, items: Items) -> State:
+    def _survey(cls, name: str, settings: Any, items: Items) -> Parameters:
         """What the catalogue gives this model to read."""
         needed, optional = cls.reads(settings)
         words = text_cnn.vocabulary_of(items.words())
@@ -93,22 +93,28 @@ class NeuralModel(PairModel):
             sample = items[np.flatnonzero(items.has_photo)[:: 1 + len(items) // 10_000]]
             features = sample.features()[:, DEEP].astype(np.float32)
             weights = {"centre": features.mean(axis=0), "spread": features.std(axis=0) + 1e-3}
-        return State(weights, {"inputs": sorted(used), "words": words if "words" in used else []})
+        return Parameters(
+            weights, {"inputs": sorted(used), "words": words if "words" in used else []}
+        )
+
+    def inputs_read(self) -> set[str]:
+        sources = {"pixels": "photos", "features": "photos", "words": "text"}
+        return {sources[name] for name in set.union(*self.reads(self.settings)) if name in sources}
 
     def build(self) -> Network:
-        features = len(self.state.weights.get("centre", ()))
-        sizes = Sizes(len(self.state.notes["words"]), features, len(self.scored_rules()))
+        features = len(self.parameters.weights.get("centre", ()))
+        sizes = Sizes(len(self.parameters.notes["words"]), features, len(self.scored_rules()))
         return self.network_class(self.settings, sizes)
 
     def inputs(self, items: Items) -> Arrays:
         inputs: Arrays = {}
-        used = self.state.notes["inputs"]
+        used = self.parameters.notes["inputs"]
         if "words" in used:
-            inputs["words"] = text_cnn.numbered(items.words(), self.state.notes["words"])
+            inputs["words"] = text_cnn.numbered(items.words(), self.parameters.notes["words"])
         if "pixels" in used:
             inputs["pixels"] = np.stack([_square(thumbnail) for thumbnail in items.thumbnails()])
         if "features" in used:
-            centre, spread = self.state.weights["centre"], self.state.weights["spread"]
+            centre, spread = self.parameters.weights["centre"], self.parameters.weights["spread"]
             inputs["features"] = np.zeros((len(items), len(centre)), np.float16)
             if items.has_photo.any():
                 inputs["features"][items.has_photo] = (items.features()[:, DEEP] - centre) / spread
@@ -120,7 +126,7 @@ class NeuralModel(PairModel):
     def network(self) -> Network:
         with training.seeded(0):
             network = self.build()
-        training.load_weights(network, self.state.weights)
+        training.load_weights(network, self.parameters.weights)
         return network
 
     @torch.no_grad()
@@ -144,14 +150,14 @@ class NeuralModel(PairModel):
         return {name: term.numpy() for name, term in terms.items()}
 
     @property
-    def can_sketch(self) -> bool:
+    def has_generator(self) -> bool:
         return hasattr(self.network, "decoder")
 
     @torch.no_grad()
-    def sketch(self, query: Arrays, items: Items, slot: int) -> Image.Image:
-        if not self.can_sketch:
-            return super().sketch(query, items, slot)
-        tops = items[items.rows_in(self.slots[TOP])[:1]]
+    def generate(self, query: Items, slot: int) -> Image.Image:
+        if not self.has_generator:
+            return super().generate(query, slot)
+        tops = query[query.rows_in(self.slots[TOP])[:1]]
         if ALL_SLOTS[slot] != self.slots[BOTTOM] or not len(tops):
             raise GoeswithError(
                 f"{self.name} knows only the {self.slots[BOTTOM]} for a {self.slots[TOP]}: "

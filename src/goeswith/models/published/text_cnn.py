@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from goeswith.errors import GoeswithError
-from goeswith.features.hub import locate
+from goeswith.features.hub import WEIGHTS, locate
 
 WORD_PIECES = "sentence-transformers/all-MiniLM-L6-v2"
 WIDTHS = (2, 3, 4, 5)
@@ -66,8 +66,8 @@ def _token_table(vocabulary: list[str]) -> dict[str, NDArray[np.float32]]:
     from safetensors import safe_open
     from tokenizers import Tokenizer
 
-    folder = locate(WORD_PIECES)
-    with safe_open(folder / "model.safetensors", "np") as file:
+    folder = locate(WORD_PIECES, files=(WEIGHTS, "tokenizer.json"))
+    with safe_open(folder / WEIGHTS, "np") as file:
         table = file.get_tensor("embeddings.word_embeddings.weight")
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     tokenizer.no_padding()

@@ -1,18 +1,20 @@
-"""Run the encoder's first blocks: int8 on ONNX Runtime for a CPU, float32 torch for a GPU."""
+"""DINOv2's first blocks: int8 on ONNX Runtime for a CPU, float32 torch for a GPU."""
 
 import json
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from goeswith.errors import GoeswithError
-from goeswith.features.encoder import SIDE, TAPS, Encoder
-from goeswith.features.hub import locate
+from goeswith.features.encoders.base import Pixels
+from goeswith.features.garment import resize
 from goeswith.system.files import cache_folder, write_file
 
+SIDE = 112
+TAPS = (3, 4, 5, 6)  # early blocks keep colour and texture, which the last ones discard
 PATCH = 14
 GRID = SIDE // PATCH
 MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255
@@ -22,17 +24,34 @@ SPREAD = np.array([0.229, 0.224, 0.225], np.float32) * 255
 Backbone = Callable[[NDArray[np.uint8]], NDArray[np.float32]]
 
 
-@cache
-def load_backbone(encoder: Encoder, device: str) -> Backbone:
-    return onnx_backbone(encoder) if device == "cpu" else torch_backbone(encoder, device)
+class Dinov2:
+    """For each tapped block, the class token and the mean of the garment's patches."""
+
+    def __init__(self, folder: Path, tag: str, device: str) -> None:
+        if json.loads((folder / "config.json").read_bytes()).get("use_swiglu_ffn"):
+            raise GoeswithError("DINOv2 giant is not supported: use small, base or large.")
+        self.backbone = (
+            onnx_backbone(folder, tag) if device == "cpu" else torch_backbone(folder, device)
+        )
+
+    def encode(self, pictures: Sequence[Pixels], masks: Sequence[Pixels]) -> NDArray[np.float32]:
+        tokens = self.backbone(np.stack([resize(picture, SIDE, SIDE) for picture in pictures]))
+        return np.stack([_pooled(own, mask) for own, mask in zip(tokens, masks, strict=True)])
 
 
-def onnx_backbone(encoder: Encoder) -> Backbone:
+def _pooled(tokens: NDArray[np.float32], mask: Pixels) -> NDArray[np.float32]:
+    cover = resize(mask, 3 * GRID, 3 * GRID)
+    shares = cv2.resize(cover, (GRID, GRID), interpolation=cv2.INTER_AREA).astype(np.float32)
+    weights = shares.ravel() ** 2 + 1e-3
+    return np.stack([tokens[:, 0], weights / weights.sum() @ tokens[:, 1:]], axis=1).ravel()
+
+
+def onnx_backbone(folder: Path, tag: str) -> Backbone:
     import onnxruntime
 
-    path = cache_folder() / f"encoder-{encoder.tag}.onnx"
+    path = cache_folder() / f"encoder-{tag}.onnx"
     if not path.exists():
-        write_file(path, _quantise(_folder(encoder)))
+        write_file(path, _quantise(folder))
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # a photo a core is quicker than cores sharing a photo
     session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
@@ -45,11 +64,11 @@ def onnx_backbone(encoder: Encoder) -> Backbone:
     return run
 
 
-def torch_backbone(encoder: Encoder, device: str) -> Backbone:
+def torch_backbone(folder: Path, device: str) -> Backbone:
     import torch
     from transformers import Dinov2Model
 
-    model = Dinov2Model.from_pretrained(_folder(encoder)).eval()
+    model = Dinov2Model.from_pretrained(folder).eval()
     model.encoder.layer = model.encoder.layer[: max(TAPS) + 1]
     model.to(device)
 
@@ -62,19 +81,10 @@ def torch_backbone(encoder: Encoder, device: str) -> Backbone:
     return run
 
 
-def _folder(encoder: Encoder) -> Path:
-    folder = locate(encoder.name, encoder.revision)
-    config = json.loads((folder / "config.json").read_bytes())
-    if config.get("model_type") != "dinov2" or config.get("use_swiglu_ffn"):
-        raise GoeswithError(f"{encoder.name} is not DINOv2 small, base or large: use one of those.")
-    return folder
-
-
 def _quantise(folder: Path) -> bytes:
-    import cv2
     from safetensors.numpy import load_file
 
-    from goeswith.features import onnx_graph
+    from goeswith.features.encoders import onnx_graph
 
     weights = {k: v.astype(np.float32) for k, v in load_file(folder / "model.safetensors").items()}
     # Fold the pixels' normalisation into the first layer, and fit the positions to our grid.

@@ -1,0 +1,29 @@
+"""Which encoder made a photo's features."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from goeswith.features.hub import revision_of
+
+DEFAULT_ENCODER = "facebook/dinov2-small"
+RECIPE = 1  # raised whenever the same photo would get other features
+
+
+@dataclass(frozen=True)
+class EncoderSpec:
+    """A model on the hub or in a folder. With no revision, it has not been needed yet."""
+
+    name: str = DEFAULT_ENCODER
+    revision: str | None = None
+    recipe: int = RECIPE
+
+    def pinned(self) -> "EncoderSpec":
+        if self.revision:
+            return self
+        folder = Path(self.name).expanduser()
+        name = str(folder.absolute()) if folder.is_dir() else self.name
+        return EncoderSpec(name, revision_of(name))
+
+    @property
+    def tag(self) -> str:
+        return f"{(self.revision or '')[:12]}.{self.recipe}"

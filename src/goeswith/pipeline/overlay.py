@@ -1,0 +1,68 @@
+"""Lay people's edits over the catalogue's rows, and take them off again."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import polars as pl
+
+from goeswith.catalog.fields import FIELDS
+from goeswith.pipeline.items import as_given
+from goeswith.store.edits import ADDED, PHOTO, Edits, Entry
+from goeswith.store.snapshot import Snapshot
+
+COLUMN_OF = {"slot": "_given_slot", "hidden": "_hidden", PHOTO: "_given_photo"}
+LAPSES_WITH = {field.name: field.lapses_with for field in FIELDS if field.lapses_with}
+Changes = Mapping[str, Mapping[str, Any]]  # the fields to set, by id
+
+
+def applied(changes: Changes, rows: pl.DataFrame) -> pl.DataFrame:
+    """The rows with these changes. Changes to an item that has been dropped lie dormant."""
+    if not changes:
+        return rows
+    touched = {row["id"]: row for row in originals(changes, rows).iter_rows(named=True)}
+    for item, fields in changes.items():
+        if item not in touched and fields.get(ADDED):
+            touched[item] = {"id": item, "in_stock": True, "published": True, "_hidden": False}
+        if item in touched:
+            touched[item] |= {COLUMN_OF.get(k, k): v for k, v in fields.items() if k != ADDED}
+            touched[item]["group"] = touched[item].get("group") or item
+    changed = pl.DataFrame(list(touched.values()), schema=rows.schema)
+    added = changed.join(rows, on="id", how="anti", maintain_order="left")
+    return pl.concat([_replaced(rows, changed), added])
+
+
+def originals(changes: Changes, rows: pl.DataFrame) -> pl.DataFrame:
+    return rows.filter(pl.col("id").is_in(list(changes)))
+
+
+def catalog_rows(snapshot: Snapshot) -> pl.DataFrame:
+    """The rows as the catalogue gave them."""
+    added = snapshot.edits.items.keys() - set(snapshot.originals["id"])
+    rows = as_given(snapshot.items.frame).filter(~pl.col("id").is_in(list(added)))
+    return _replaced(rows, snapshot.originals) if snapshot.originals.height else rows
+
+
+def basis(rows: Mapping[str, Mapping[str, Any]], item: str, field: str) -> list[Any] | None:
+    """The catalogue's values that a hand-set field of the item lasts as long as."""
+    if item in rows and field in LAPSES_WITH:
+        return [rows[item][name] for name in LAPSES_WITH[field]]
+    return None
+
+
+def by_id(rows: pl.DataFrame) -> dict[str, dict[str, Any]]:
+    return {row["id"]: row for row in rows.iter_rows(named=True)}
+
+
+def without_lapsed(edits: Edits, rows: pl.DataFrame, read_at: int) -> Edits:
+    """The edits, less the prices and stock that a later catalogue has changed."""
+    given = by_id(originals(edits.items, rows))
+    lapsed = {
+        key: Entry(entry.time + 1, undone=True)
+        for key, entry in edits.standing
+        if entry.time < read_at and basis(given, *key) not in (None, entry.basis)
+    }
+    return edits | Edits(lapsed)
+
+
+def _replaced(rows: pl.DataFrame, changed: pl.DataFrame) -> pl.DataFrame:
+    return rows.update(changed, on="id", include_nulls=True, maintain_order="left")

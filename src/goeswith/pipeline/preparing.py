@@ -1,0 +1,107 @@
+"""Read all that models are fitted on: the items, the outfits and the rules."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import polars as pl
+
+from goeswith.catalog.brands import brands_in
+from goeswith.catalog.schema import Catalog, Outfit
+from goeswith.catalog.tables import TableSource
+from goeswith.catalog.vocabulary import Vocabulary, Words, read_words
+from goeswith.features.items import Items
+from goeswith.features.photos import PhotoOptions, Photos
+from goeswith.knowledge.rules.files import RuleFiles, read_rules
+from goeswith.knowledge.rules.rule import Rule
+from goeswith.models.registry import model_class
+from goeswith.pipeline import overlay
+from goeswith.pipeline.items import given_rows, process
+from goeswith.pipeline.listing import readable
+from goeswith.sources.catalogs import read_catalog
+from goeswith.sources.outfits import OutfitSource, outfit_problems, read_outfits
+from goeswith.store.edits import Edits
+from goeswith.store.generation import as_parquet
+from goeswith.store.snapshot import Reading
+
+log = logging.getLogger("goeswith")
+PROBLEMS_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """What the user hands over to learn from."""
+
+    catalog: Catalog
+    outfits: OutfitSource | None = None
+    rules: RuleFiles = None
+    vocabulary: str | Path | None = None
+    edits: Edits = field(default_factory=Edits)
+
+
+@dataclass(frozen=True)
+class Prepared:
+    items: Items
+    originals: pl.DataFrame
+    edits: Edits
+    outfits: list[Outfit]
+    rules: dict[str, list[Rule]]  # by model
+    words: Words
+    reading: Reading
+
+
+def prepare(
+    inputs: Inputs, models: Sequence[str], photos: Photos, options: PhotoOptions, time: int = 0
+) -> Prepared:
+    """Check the small files first, so that a mistake in one does not wait for the photos."""
+    catalog, words = inputs.catalog, _words(inputs.catalog, inputs.vocabulary)
+    vocabulary, given = Vocabulary(words), given_rows(catalog.items)
+    edits = overlay.without_lapsed(inputs.edits, given, time)
+    rows = overlay.applied(edits.items, given)
+    outfits = (
+        catalog.outfits or [] if inputs.outfits is None else read_outfits(inputs.outfits, rows)
+    )
+    problems = outfit_problems(outfits, set(rows["id"]))
+    rules = {
+        name: read_rules(inputs.rules, model_class(name).shipped_rules, vocabulary, rows)
+        for name in models
+    }
+    done = process(rows, vocabulary, photos, options)
+    reading = reading_of(catalog, done.problems + problems, time)
+    originals = overlay.originals(edits.items, given)
+    return Prepared(done.items, originals, edits, outfits, rules, words, reading)
+
+
+def preview(
+    source: TableSource, columns: Mapping[str, str], vocabulary_file: str | Path | None
+) -> tuple[pl.DataFrame, list[str]]:
+    """The items as `train` would read them, and the problems, without downloading a photo."""
+    catalog = read_catalog(source, columns)
+    vocabulary = Vocabulary(_words(catalog, vocabulary_file))
+    done = process(given_rows(catalog.items), vocabulary, Photos(), PhotoOptions(preview=True))
+    report(problems := catalog.problems + done.problems)
+    return readable(done.items.frame), problems
+
+
+def reading_of(catalog: Catalog, more_problems: list[str], time: int) -> Reading:
+    report(problems := catalog.problems + more_problems)
+    export = None if catalog.source is None else as_parquet(catalog.source)
+    return Reading(time, catalog.format, problems, export)
+
+
+def report(problems: list[str]) -> None:
+    for problem in problems[:PROBLEMS_SHOWN]:
+        log.warning("%s", problem)
+    if len(problems) > PROBLEMS_SHOWN:
+        more = len(problems) - PROBLEMS_SHOWN
+        log.warning("and %d more problems: `goeswith problems DIR` lists them all", more)
+
+
+def _words(catalog: Catalog, vocabulary_file: str | Path | None) -> Words:
+    """The user's vocabulary, and the catalogue's brands."""
+    words = read_words(Path(vocabulary_file)) if vocabulary_file else {}
+    brands: dict[str, list[str]] = {
+        name: [] for name in brands_in(catalog.items, Vocabulary(words))
+    }
+    return words | {"brand": brands | words.get("brand", {})}

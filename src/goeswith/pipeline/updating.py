@@ -1,0 +1,70 @@
+"""Bring a fitted state up to date with a new catalogue, or with edits."""
+
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from goeswith.catalog.schema import Catalog
+from goeswith.errors import GoeswithError
+from goeswith.features.photos import PhotoOptions
+from goeswith.pipeline import overlay
+from goeswith.pipeline.embedding import embed_new
+from goeswith.pipeline.items import given_rows, process
+from goeswith.pipeline.preparing import reading_of
+from goeswith.pipeline.state import State
+from goeswith.pipeline.training import refit_if_blind
+from goeswith.ranking.results import Record
+from goeswith.store.edits import Edits
+
+
+@dataclass(frozen=True)
+class Update(Record):
+    """What `update` did.
+
+    Attributes:
+        added: The ids that are new to the store.
+        dropped: The ids that the catalogue no longer has.
+    """
+
+    added: list[str]
+    dropped: list[str]
+
+
+def update(
+    state: State, catalog: Catalog, options: PhotoOptions, time: int, *, allow_drop: bool
+) -> tuple[State, Update]:
+    rows, before = given_rows(catalog.items), overlay.catalog_rows(state)
+    dropped = before.join(rows, on="id", how="anti", maintain_order="left")["id"].to_list()
+    if 2 * len(dropped) > before.height and not allow_drop:
+        raise GoeswithError(
+            f"The catalogue lacks {len(dropped)} of the store's {before.height} items, as a "
+            "cut-off export would: export it again, or confirm with --allow-drop (allow_drop=True)."
+        )
+    added = rows.join(before, on="id", how="anti", maintain_order="left")["id"].to_list()
+    state, problems = _with_rows(
+        state, rows, overlay.without_lapsed(state.edits, rows, time), options
+    )
+    state = replace(state, reading=reading_of(catalog, problems, time))
+    return refit_if_blind(state, options.device), Update(added, dropped)
+
+
+def with_edits(state: State, edits: Edits) -> State:
+    """The state showing these edits in the place of its own."""
+    if edits == state.edits:
+        return state
+    if edits.items != state.edits.items:
+        rows = overlay.catalog_rows(state)
+        edits = overlay.without_lapsed(edits, rows, state.reading.time)
+        state, _ = _with_rows(state, rows, edits, PhotoOptions("cpu", retry=False))
+    return replace(state, edits=edits)
+
+
+def _with_rows(
+    state: State, rows: pl.DataFrame, edits: Edits, options: PhotoOptions
+) -> tuple[State, list[str]]:
+    edited, items = overlay.applied(edits.items, rows), state.items
+    done = process(edited, state.vocabulary, items.photos, options, items.frame)
+    vectors, approximate = embed_new(state.training.model, done.items, done.carried, state)
+    originals = overlay.originals(edits.items, rows)
+    fresh = State(state.reading, state.training, edits, done.items, originals, vectors, approximate)
+    return fresh, done.problems

@@ -1,0 +1,42 @@
+"""Read format 1's manifest and edits in today's shapes. `pipeline.migration` does the rest."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from goeswith.models.registry import setting_names
+from goeswith.store.edits import Edits, Entry, outfit_key
+
+# Format 1 kept no times. Its log was never older than its manifest.
+IN_MANIFEST, IN_LOG = 1, 2
+
+
+def manifest(old: dict[str, Any]) -> dict[str, Any]:
+    recipe, known = old["recipe"], setting_names(old["model"])
+    return old | {
+        "settings": {name: value for name, value in old["settings"].items() if name in known},
+        "config": {name: recipe[name] for name in ("seed", "sketches", "columns", "words")},
+        "training": {"time": 0, "counts": {}},
+        "reading": {"time": 0, "format": recipe["format"], "problems": recipe["problems"]},
+        "edits": _edits(old["edits"]["items"], old["edits"]["outfits"], IN_MANIFEST).to_rows(),
+    }
+
+
+def logged_edits(db: sqlite3.Connection) -> Edits:
+    items = db.execute("SELECT id, fields FROM items ORDER BY rowid")
+    outfits = db.execute("SELECT ids FROM outfits ORDER BY rowid")
+    return _edits(
+        {item: json.loads(fields) for item, fields in items},
+        [json.loads(ids) for (ids,) in outfits],
+        IN_LOG,
+    )
+
+
+def _edits(items: Mapping[str, dict[str, Any]], outfits: Iterable[list[str]], time: int) -> Edits:
+    entries = {
+        (item, name): Entry(time, value)
+        for item, fields in items.items()
+        for name, value in fields.items()
+    }
+    return Edits(entries | {outfit_key(outfit): Entry(time) for outfit in outfits})

@@ -1,0 +1,107 @@
+"""A snapshot as a folder of files, none of them a pickle."""
+
+import io
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+from safetensors.numpy import load_file, save
+
+from goeswith.features.blobs import BlobStore
+from goeswith.features.encoders.spec import EncoderSpec
+from goeswith.features.items import Items
+from goeswith.features.photos import Photos
+from goeswith.knowledge.rules.rule import Rule
+from goeswith.models.approximate import SlotIndexes
+from goeswith.models.base import Parameters
+from goeswith.models.registry import model_class
+from goeswith.store import format_1
+from goeswith.store.edits import Edits
+from goeswith.store.snapshot import Config, Reading, Snapshot, Training
+from goeswith.system.files import flush
+
+FORMAT = 2
+
+
+def write(folder: Path, snapshot: Snapshot) -> None:
+    """Python writes every file, so that each gets the user's umask and fails with `OSError`."""
+    reading, training, model = snapshot.reading, snapshot.training, snapshot.training.model
+    manifest = {
+        "format": FORMAT,
+        "model": model.name,
+        "settings": asdict(model.settings),
+        "encoder": asdict(snapshot.items.photos.encoder),
+        "config": asdict(training.config),
+        "training": {"time": training.time, "counts": training.counts},
+        "reading": {"time": reading.time, "format": reading.format, "problems": reading.problems},
+        "rules": [rule.to_json() for rule in model.rules],
+        "edits": snapshot.edits.to_rows(),
+        "vectors": list(snapshot.vectors),
+        "searches": list(snapshot.approximate.saved),
+        "source": reading.export is not None,
+        "history": model.parameters.history,
+        "notes": model.parameters.notes,
+    }
+    folder.mkdir(parents=True)
+    (folder / "manifest.json").write_text(json.dumps(manifest), encoding="utf-8")
+    tables = {
+        "items": snapshot.items.frame,
+        "originals": snapshot.originals,
+        "outfits": training.outfits,
+    }
+    for name, table in tables.items():
+        (folder / f"{name}.parquet").write_bytes(as_parquet(table))
+    weights = {k: np.require(v, requirements="C") for k, v in model.parameters.weights.items()}
+    (folder / "weights.safetensors").write_bytes(save(weights))
+    for key, array in snapshot.vectors.items():
+        np.save(folder / f"vectors-{key}.npy", array)
+    for slot, saved in snapshot.approximate.saved.items():
+        np.save(folder / f"search-{slot}.npy", saved)
+    if reading.export is not None:
+        (folder / "source.parquet").write_bytes(reading.export)
+    for path in (*folder.iterdir(), folder, folder.parent):
+        flush(path)
+
+
+def read(folder: Path, blobs: BlobStore) -> Snapshot:
+    manifest = read_manifest(folder)
+
+    def mapped(name: str) -> Any:
+        return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
+
+    def table(name: str) -> pl.DataFrame:
+        with (folder / f"{name}.parquet").open("rb") as file:
+            return pl.read_parquet(file).rechunk()
+
+    kind, weights = model_class(manifest["model"]), load_file(folder / "weights.safetensors")
+    model = kind(
+        manifest["model"],
+        kind.Settings(**manifest["settings"]),
+        Parameters(weights, manifest["notes"], manifest["history"]),
+        [Rule.from_json(rule) for rule in manifest["rules"]],
+    )
+    config, items = Config(**manifest["config"]), table("items")
+    export = np.memmap(folder / "source.parquet", mode="r").data if manifest["source"] else None
+    return Snapshot(
+        Reading(**manifest["reading"], export=export),
+        Training(**manifest["training"], model=model, config=config, outfits=table("outfits")),
+        Edits.from_rows(manifest["edits"]),
+        Items(items, Photos(EncoderSpec(**manifest["encoder"]), blobs)),
+        table("originals") if manifest["format"] > 1 else items.clear(),
+        {key: mapped(f"vectors-{key}") for key in manifest["vectors"]},
+        SlotIndexes({slot: mapped(f"search-{slot}") for slot in manifest["searches"]}),
+    )
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    manifest = json.loads((folder / "manifest.json").read_bytes())
+    return format_1.manifest(manifest) if manifest["format"] == 1 else manifest
+
+
+def as_parquet(table: pl.DataFrame) -> memoryview:
+    buffer = io.BytesIO()
+    table.write_parquet(buffer, compression="lz4")
+    return buffer.getbuffer()
