@@ -1,0 +1,58 @@
+"""An item's colours as shares of a small palette, from its words and its photo."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from goeswith.features.encoder import COLOURS
+from goeswith.features.items import Items
+from goeswith.knowledge.lexicon import BRIGHTNESS, DATA, senses
+from goeswith.knowledge.reading import colour_words, pooled
+
+NEUTRALS = ("black", "white", "grey", "beige", "brown", "navy", "blue", "metallic")
+HUES = ("green", "yellow", "orange", "red", "pink", "purple")
+PALETTE = (*NEUTRALS, *HUES)
+STRONG = slice(len(NEUTRALS), None)
+CHUNK = 4096
+SHARPNESS = 1.5  # folds, skin and backdrop add a little of other colours
+WORD_SHARE = 0.5  # of the colours of an item that has both
+
+
+@dataclass(frozen=True)
+class Colours:
+    shares: NDArray[np.float32]  # [items, PALETTE]; all 0 where nothing tells
+    brightness: NDArray[np.float32]  # from 0 for a neutral to 1 for neon
+    evidence: NDArray[np.float32]  # what the colour's words say, as gold does of formality
+
+
+def colours_of(items: Items) -> Colours:
+    words = colour_words(items.frame)
+    names = np.array([[sense.colour == name for name in PALETTE] for sense in senses()])
+    said, evidence = _as_shares(words[:, : len(names)] @ names.astype(np.float32)), pooled(words)
+    seen, seen_brightness = np.zeros_like(said), np.zeros(len(items), np.float32)
+    shown = np.flatnonzero(items.has_photo)
+    for rows in (shown[start : start + CHUNK] for start in range(0, len(shown), CHUNK)):
+        seen[rows], seen_brightness[rows] = in_histograms(items[rows].features()[:, COLOURS])
+    trust = np.where(seen.any(axis=1), WORD_SHARE * said.any(axis=1), 1).astype(np.float32)
+    shares = trust[:, None] * said + (1 - trust[:, None]) * seen
+    brightness = trust * evidence[:, BRIGHTNESS] + (1 - trust) * seen_brightness
+    return Colours(shares, brightness, evidence)
+
+
+def in_histograms(roots: NDArray[np.floating]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """The shares and the brightness of the histograms that photos' features hold."""
+    read = _as_shares(roots.astype(np.float32) ** 2) @ _bins()
+    return _as_shares(read[:, :-1].clip(0) ** SHARPNESS), read[:, -1].clip(0, 1)
+
+
+@cache
+def _bins() -> NDArray[np.float32]:
+    """For each bin of a histogram, its share of each name and then its brightness."""
+    with np.load(DATA / "palette.npz") as saved:
+        return saved["bins"].astype(np.float32)
+
+
+def _as_shares(amounts: NDArray[np.float32]) -> NDArray[np.float32]:
+    return amounts / amounts.sum(axis=1, keepdims=True).clip(1e-9)

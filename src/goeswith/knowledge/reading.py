@@ -1,0 +1,87 @@
+"""An item's text as one bag of meanings, each weighed by the column that holds it."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from goeswith.catalog.slots import ALL_SLOTS, SLOTS
+from goeswith.features.items import Items
+from goeswith.knowledge.lexicon import senses
+from goeswith.knowledge.words import word_table
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+DESCRIPTION_CHARACTERS = 300
+# The weight of a column's qualities, and of the garments that it names once the title has named
+# the item's own: a category lists its neighbours too, and a description what to wear it with.
+COLUMNS = {
+    "title": (1.0, 1.0),
+    "material": (1.0, 0.3),
+    "pattern": (1.0, 0.0),
+    "category": (0.9, 0.45),
+    "_caption": (0.8, 0.5),
+    "tags": (0.45, 0.3),
+    "brand": (0.6, 0.0),
+    "description": (0.65, 0.5),
+}
+FIRST_GARMENT = 0.95  # the weight of the garment wherever it is first named
+OTHER_GARMENT = 0.5  # a "sweater dress" is a little of a sweater
+UPPER = [SLOTS.index("top"), SLOTS.index("outerwear")]  # shops file jackets under either
+
+
+def text_of(frame: pl.DataFrame, column: str) -> pl.Series:
+    """A column as text, or nulls if the frame lacks it."""
+    if column in frame.columns:
+        return frame[column].cast(pl.String).str.head(DESCRIPTION_CHARACTERS)
+    return pl.repeat(None, frame.height, dtype=pl.String, eager=True)
+
+
+def in_sections(*sections: str) -> NDArray[np.bool_]:
+    """For each meaning, whether it is a sense of one of these sections of the lexicon."""
+    listed = np.array([sense.section in sections for sense in senses()])
+    return np.pad(listed, (0, len(word_table().vectors) - len(listed)))
+
+
+def meanings_of(items: Items) -> "csr_array":
+    """[items, meanings], less the colours, which `colour_words` reads."""
+    table, named = word_table(), np.zeros(len(items), np.bool_)
+    slot_of = np.select([in_sections(slot) for slot in SLOTS], range(len(SLOTS)), len(ALL_SLOTS))
+    is_colour, bags = in_sections("colour"), []
+    for column, (quality, garment) in COLUMNS.items():
+        bag = table.bags(text_of(items.frame, column))
+        rows = np.repeat(np.arange(len(items)), np.diff(bag.indptr))
+        slots, own_slots = slot_of[bag.indices], items.slots[rows]
+        own = (slots == own_slots) | (np.isin(slots, UPPER) & np.isin(own_slots, UPPER))
+        bag.data *= np.select(
+            [is_colour[bag.indices], slots == len(ALL_SLOTS), own & named[rows], own],
+            [0, quality, garment, max(garment, FIRST_GARMENT)],
+            OTHER_GARMENT * (column == "title"),
+        )
+        named[rows[own & table.evidence[bag.indices].any(axis=1)]] = True
+        bags.append(bag)
+    whole, *rest = bags
+    for bag in rest:
+        whole = whole.maximum(bag)
+    return whole
+
+
+def colour_words(frame: pl.DataFrame) -> "csr_array":
+    """[items, meanings]: the colours of the first column that names any."""
+    table, is_colour, whole = word_table(), in_sections("colour"), None
+    for column in ("color", "title", "_color", "_caption"):
+        bag = table.bags(text_of(frame, column))
+        bag.data *= is_colour[bag.indices]
+        whole = bag if whole is None else whole + bag * (whole.sum(axis=1) == 0)[:, None]
+    assert whole is not None  # noqa: S101
+    return whole.tocsr()
+
+
+def pooled(bags: "csr_array") -> NDArray[np.float32]:
+    """[items, EVIDENCE], from -1 to 1. Words that agree add up a little; opposed ones cancel."""
+    used = np.unique(bags.indices)
+    evidence, cubes = word_table().evidence[used], bags[:, used].power(3)
+    more, less = (np.cbrt(cubes @ end.clip(0) ** 3) ** 2 for end in (evidence, -evidence))
+    return (np.sign(more - less) * np.sqrt(np.abs(more - less))).clip(-1, 1).astype(np.float32)
