@@ -6,8 +6,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from goeswith.features.encoder import COLOURS
 from goeswith.features.items import Items
+from goeswith.features.layout import COLOURS
 from goeswith.knowledge.lexicon import BRIGHTNESS, DATA, senses
 from goeswith.knowledge.reading import colour_words, pooled
 
