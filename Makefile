@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test lint
+.PHONY: setup demo test test-quick lint reference
 
 setup: .venv/ready
 
@@ -15,6 +15,12 @@ demo: setup
 
 test: setup
 	$(BIN)/pytest $(ARGS)
+
+test-quick: setup
+	$(BIN)/pytest -m 'not slow' $(ARGS)
+
+reference: setup
+	$(BIN)/python docs/reference.py
 
 lint: setup
 	$(BIN)/ruff check .

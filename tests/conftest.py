@@ -52,6 +52,25 @@ def store(trained, tmp_path):
 
 
 @pytest.fixture
+def rack():
+    """A catalogue of text, small enough to train on in a moment."""
+    return [
+        {"id": "tee/red", "group": "tee", "title": "Red tee", "price": 20, "in_stock": True},
+        {"id": "tee/blue", "group": "tee", "title": "Blue tee", "price": 20, "in_stock": True},
+        {"id": "shirt", "group": None, "title": "White shirt", "price": 40, "in_stock": True},
+        {"id": "jeans", "group": None, "title": "Blue jeans", "price": 60, "in_stock": True},
+        {"id": "skirt", "group": None, "title": "Black skirt", "price": 50, "in_stock": True},
+        {"id": "boots", "group": None, "title": "Black boots", "price": 90, "in_stock": True},
+    ]
+
+
+@pytest.fixture
+def small_store(rack, tmp_path):
+    Stylist.train(rack).save(tmp_path / "small")
+    return tmp_path / "small"
+
+
+@pytest.fixture
 def shared():
     if not SHARED.is_dir():
         pytest.skip(f"the real data is not at {SHARED}")

@@ -43,6 +43,10 @@ def read(path, *options):
     return {item["id"]: item for item in run_json("items", path, *options)}
 
 
+def changed(rows, item, **fields):
+    return [row | fields if row["id"] == item else row for row in rows]
+
+
 def ids_in(items, slot):
     return items.filter(slot=slot)["id"].to_list()
 
@@ -124,8 +128,11 @@ class Served:
         return self.client.get(f"/v1/{path}", params=query)
 
     def write(self, method, path, **body):
+        return self.call(method, path, json=body)
+
+    def call(self, method, path, **options):
         headers = {"authorization": f"Bearer {self.token}"}
-        return self.client.request(method, f"/v1/{path}", json=body, headers=headers)
+        return self.client.request(method, f"/v1/{path}", headers=headers, **options)
 
     def stop(self):
         self.client.close()

@@ -74,7 +74,7 @@ def test_search_then_build_and_save_a_look_by_keyboard(page, serve, odd_store):
     assert pieces(page)[:2] == [swapped[0], ODD_ID]
     page.get_by_role("button", name="Save look").press("Enter")
     expect(page.get_by_role("status")).to_contain_text("Look saved")
-    assert Stylist.load(odd_store).state.edits.outfits == (tuple(sorted(pieces(page))),)
+    assert Stylist.load(odd_store).saved_outfits == [sorted(pieces(page))]
 
 
 def test_correct_a_slot_with_a_typed_token(page, serve, odd_store):

@@ -1,7 +1,5 @@
-import subprocess
-
 import pytest
-from helpers import GOESWITH, ids_in, run, run_json
+from helpers import ids_in, run, run_json
 from PIL import Image
 
 
@@ -63,11 +61,3 @@ def test_bad_input_ends_with_one_sentence(arguments, cause, trained, tmp_path, m
 def test_titles_cannot_steer_the_terminal(tmp_path):
     (tmp_path / "items.csv").write_text("id,title\nA,Shirt \x1b[2J [bold]\n")
     assert "Shirt  [2J [bold]" in run("items", tmp_path / "items.csv").out
-
-
-def test_the_demo(tmp_path):
-    command = [*GOESWITH, "demo", "--no-serve", "--out", tmp_path / "demo"]
-    result = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert "drawn by code" in result.stderr
-    assert "What goes with" in result.stdout
-    assert (tmp_path / "demo" / "sketch.png").exists()

@@ -176,7 +176,7 @@ def test_a_write_shows_at_once_and_outlives_the_process(serve, store, catalog):
     assert best not in shown
     stylist = Stylist.load(store)
     assert [match.id for match in stylist.match(top, slot="bottom")] == shown
-    assert stylist.state.edits.outfits == (("007:é/x", top),)
+    assert stylist.saved_outfits == [["007:é/x", top]]
 
 
 def test_a_replaced_store_fails_no_request_and_loses_no_write(serve, store, catalog):

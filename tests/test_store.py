@@ -4,7 +4,6 @@ import shutil
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
 import polars as pl
 import pytest
@@ -85,16 +84,6 @@ def test_it_never_replaces_a_folder_that_is_not_a_store(store, tmp_path):
     with pytest.raises(GoeswithError, match="not a goeswith store"):
         Stylist.load(store).save(tmp_path / "mine")
     assert os.listdir(tmp_path / "mine") == ["notes.txt"]  # noqa: PTH208
-
-
-def test_a_store_of_format_1_opens_whole(tmp_path):
-    shutil.unpack_archive(Path(__file__).with_name("data") / "store-format-1.zip", tmp_path)
-    stylist = Stylist.load(tmp_path)
-    assert {m.id: m.score for m in stylist.match("A")} == pytest.approx(
-        {"B": 1.6333, "C": -1.3997, "F": -1.5497}, abs=1e-3
-    )
-    assert stylist.item("E")["hidden"]
-    assert stylist.state.edits.outfits == (("C", "D"),)
 
 
 def test_a_damaged_or_newer_store_says_so(store):

@@ -3,19 +3,32 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from goeswith.errors import GoeswithError
+from goeswith.errors import DuplicateItemError, GoeswithError, StaleStoreError, UnknownItemError
 
 if TYPE_CHECKING:
     from goeswith.evaluation.experiment import evaluate
+    from goeswith.pipeline.editing import Change, Edit
+    from goeswith.pipeline.updating import Update
+    from goeswith.ranking.filters import Filters
     from goeswith.ranking.results import Look, Match, Rating, Reason
     from goeswith.stylist import Stylist
 
-__all__ = ["GoeswithError", "Look", "Match", "Rating", "Reason", "Stylist", "evaluate"]
-_HOMES = {"Stylist": "stylist", "evaluate": "evaluation.experiment"}
+__all__ = [
+    "Change", "DuplicateItemError", "Edit", "Filters", "GoeswithError", "Look", "Match", "Rating",
+    "Reason", "StaleStoreError", "Stylist", "UnknownItemError", "Update", "evaluate",
+]  # fmt: skip
+_HOMES = {
+    "Stylist": "stylist",
+    "evaluate": "evaluation.experiment",
+    "Filters": "ranking.filters",
+    "Update": "pipeline.updating",
+    **dict.fromkeys(["Change", "Edit"], "pipeline.editing"),
+    **dict.fromkeys(["Look", "Match", "Rating", "Reason"], "ranking.results"),
+}
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use, so that `goeswith --help` and Ray's workers start quickly."""
-    if name not in __all__:
+    if name not in _HOMES:
         raise AttributeError(f"module 'goeswith' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"goeswith.{_HOMES.get(name, 'ranking.results')}"), name)
+    return getattr(importlib.import_module(f"goeswith.{_HOMES[name]}"), name)

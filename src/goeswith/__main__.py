@@ -1,3 +1,4 @@
-from goeswith.cli.main import main
+from goeswith.cli.main import run
 
-raise SystemExit(main())
+if __name__ == "__main__":
+    run()

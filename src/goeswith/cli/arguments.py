@@ -4,6 +4,8 @@ import argparse
 from pathlib import Path
 from typing import NoReturn
 
+from goeswith.catalog.fields import EDITABLE
+
 Parser = argparse.ArgumentParser
 
 
@@ -27,19 +29,29 @@ def parser() -> Parser:
 
     _demo(command("demo", "serve", "draw a sample shop, train on it and serve it", store=False))
     _items(
-        command(
-            "items", "manage", "list every item as it was read; downloads no photo", store=False
-        )
+        command("items", "show", "list every item as it was read; downloads no photo", store=False)
     )
     _train(command("train", "manage", "learn from a catalogue and write a store", store=False))
     _update(command("update", "manage", "take the catalogue as it is now, without a refit"))
     _retrain(command("retrain", "manage", "refit on what the store holds, saved outfits included"))
-    _edit(command("edit", "manage", "correct, hide or show an item"))
     _match(command("match", "recommend", "rank what goes with an item, a photo or a title"))
     _sketch(command("sketch", "recommend", "draw the ideal partner"))
     _complete(command("complete", "recommend", "build whole looks around some items"))
     _rate(command("rate", "recommend", "rate an outfit and find its weakest piece"))
     _export(command("export", "recommend", "write every item's partners to a file"))
+    _scores(command("scores", "recommend", "score some queries against some candidates"))
+    _fields(command("add", "edit", "add an item by hand"))
+    _fields(command("edit", "edit", "correct, hide or show an item, or a style's colourways"))
+    _reset(command("reset", "edit", "take an item's edits back"))
+    _id(command("remove", "edit", "remove an item that was added by hand"))
+    _ids(command("save-outfit", "edit", "keep an outfit to learn from"))
+    _ids(command("forget-outfit", "edit", "take a saved outfit back"))
+    command("edits", "show", "list what was changed by hand")
+    command("saved-outfits", "show", "list the saved outfits")
+    _id(command("item", "show", "show one item's fields"))
+    _thumbnail(command("thumbnail", "show", "write an item's photo to a file"))
+    command("problems", "show", "list what was wrong with the files")
+    command("history", "show", "list each epoch's losses")
     _rules(command("rules", "measure", "show how well each rule holds, or mine new ones"))
     _evaluate(command("evaluate", "measure", "compare models on held-out outfits", store=False))
     _serve(command("serve", "serve", "start the HTTP API and the studio"))
@@ -64,7 +76,9 @@ def _train(own: Parser) -> None:
     _learning(own)
     own.add_argument("--out", type=Path, required=True, metavar="DIR", help="the store to write")
     own.add_argument("--model", default="mgcm-plus", metavar="NAME", help="default: mgcm-plus")
-    own.add_argument("--no-sketches", action="store_true", help="skip training the generator")
+    own.add_argument(
+        "--no-sketches", action="store_true", help="skip what is done only for drawing"
+    )
 
 
 def _update(own: Parser) -> None:
@@ -80,14 +94,49 @@ def _retrain(own: Parser) -> None:
     own.add_argument("--device", help="cpu, cuda or mps (default: the best there is)")
 
 
-def _edit(own: Parser) -> None:
+def _id(own: Parser) -> None:
     own.add_argument("id", metavar="ID")
-    for field in ("slot", "gender", "age", "title", "color"):
-        own.add_argument(f"--{field}")
+
+
+def _ids(own: Parser) -> None:
+    own.add_argument("ids", nargs="+", metavar="ID")
+
+
+def _fields(own: Parser) -> None:
+    _id(own)
+    own.add_argument("--photo", type=Path, metavar="FILE")
+    for field in EDITABLE:
+        flag = f"--{field.name.replace('_', '-')}"
+        if field.kind is bool:
+            own.add_argument(flag, action=argparse.BooleanOptionalAction, help=field.description)
+        else:
+            summary = ": ".join(filter(None, [field.description, ", ".join(field.choices)]))
+            own.add_argument(flag, type=field.kind, help=summary)
+    for flag, hidden in (("--hide", True), ("--show", False)):
+        summary = "the same as --hidden" if hidden else "the same as --no-hidden"
+        own.add_argument(flag, dest="hidden", action="store_const", const=hidden, help=summary)
+
+
+def _reset(own: Parser) -> None:
+    _id(own)
+    own.add_argument("field", nargs="?", metavar="FIELD", help="default: all of them")
+
+
+def _thumbnail(own: Parser) -> None:
+    _id(own)
+    own.add_argument("--out", type=Path, required=True, metavar="FILE.jpg")
+
+
+def _scores(own: Parser) -> None:
     own.add_argument(
-        "--hide", dest="hidden", action="store_const", const=True, help="never recommend it"
+        "--query",
+        nargs="+",
+        action="append",
+        required=True,
+        metavar="ID",
+        help="repeatable; several ids are averaged",
     )
-    own.add_argument("--show", dest="hidden", action="store_const", const=False, help="undo --hide")
+    own.add_argument("--candidates", nargs="+", required=True, metavar="ID")
 
 
 def _match(own: Parser) -> None:
@@ -111,7 +160,7 @@ def _sketch(own: Parser) -> None:
 
 
 def _complete(own: Parser) -> None:
-    own.add_argument("ids", nargs="+", metavar="ID")
+    _ids(own)
     own.add_argument("-k", type=int, default=3, metavar="N", help="how many looks (default: 3)")
     own.add_argument("--budget", type=float, help="for the whole look")
     own.add_argument(
@@ -122,7 +171,7 @@ def _complete(own: Parser) -> None:
 
 
 def _rate(own: Parser) -> None:
-    own.add_argument("ids", nargs="+", metavar="ID")
+    _ids(own)
     _filters(own)
 
 

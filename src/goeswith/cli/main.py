@@ -1,10 +1,13 @@
 """Run a command, and turn what goes wrong into one sentence."""
 
 import importlib
+import io
 import logging
 import os
+import signal
 import sys
 from collections.abc import Sequence
+from typing import NoReturn
 
 from goeswith.cli.arguments import parser
 from goeswith.errors import GoeswithError
@@ -18,13 +21,16 @@ class _Messages(logging.Handler):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a terminal may lack a title's characters
+            stream.reconfigure(errors="backslashreplace")
     arguments = parser().parse_args(argv)
     log = logging.getLogger("goeswith")
     log.handlers, log.propagate = [_Messages()], False
     log.setLevel(logging.INFO if arguments.verbose else logging.WARNING)
     try:
         module = importlib.import_module(f"goeswith.cli.{arguments.module}")
-        getattr(module, arguments.command)(arguments)
+        getattr(module, arguments.command.replace("-", "_"))(arguments)
         sys.stdout.flush()
     except GoeswithError as error:
         print(f"error: {plain(str(error))}", file=sys.stderr)
@@ -38,3 +44,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"error: {error}: check the disk and its rights.", file=sys.stderr)
         return 1
     return 0
+
+
+def run() -> NoReturn:
+    """The program. SIGTERM unwinds it as Ctrl+C does, so that it leaves no files behind."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.exit(main())

@@ -37,6 +37,19 @@ def match(arguments: Namespace) -> None:
         _draw_matches(stylist, matches, arguments)
 
 
+def scores(arguments: Namespace) -> None:
+    table = Stylist.load(arguments.store).scores(arguments.query, arguments.candidates).tolist()
+    if arguments.json:
+        print_json(table)
+    else:
+        rows = [
+            [" + ".join(query), candidate, f"{score:.4f}"]
+            for query, row in zip(arguments.query, table, strict=True)
+            for candidate, score in zip(arguments.candidates, row, strict=True)
+        ]
+        print_table(["query", "candidate", "score"], rows)
+
+
 def sketch(arguments: Namespace) -> None:
     from goeswith.cli.pictures import save
 

@@ -9,7 +9,7 @@ from goeswith.cli.recommend import print_matches
 from goeswith.errors import GoeswithError
 from goeswith.store.folder import Store
 from goeswith.stylist import Stylist
-from goeswith.system.files import cache_folder
+from goeswith.system.files import cache_folder, drafts_of, write_file
 
 DEMO_MARK = "README.txt"
 DEMO_NOTE = "goeswith's sample shop. Every garment is drawn by code, and the taste is planted.\n"
@@ -32,13 +32,15 @@ def demo(arguments: Namespace) -> None:
     folder = arguments.out or cache_folder() / "demo"
     mark, shop = folder / DEMO_MARK, folder / "store"
     ours = mark.is_file() and mark.read_bytes() == DEMO_NOTE.encode()
-    if not ours and folder.exists() and any(folder.iterdir()):
+    if not ours and folder.exists() and set(folder.iterdir()) - set(drafts_of(mark)):
         raise GoeswithError(f"{folder} already holds other files: choose a new folder.")
     if not Store(shop).exists():
         say("Drawing a sample shop. Its garments are drawn by code, and its taste is planted.")
+        write_file(
+            mark, DEMO_NOTE.encode()
+        )  # first, so that a run that is cut short can be repeated
         draw_shop(folder)
-        mark.write_bytes(DEMO_NOTE.encode())
-        say("Learning what goes with what, and how to sketch it. This takes about a minute.")
+        say("Learning what goes with what.")
         Stylist.train(folder / "items.csv", folder / "outfits.csv").save(shop)
     stylist = Stylist.load(shop)
     top = stylist.items.row(0, named=True)

@@ -60,9 +60,30 @@ def evaluate(
 ) -> Report:
     """Compare models, and the blind baselines, on held-out pairs of two slots.
 
-    `split` is the data set's own if it has one, else random. Each setting goes to the models
-    that have it. `within` names a column whose value negatives must share with the answer;
-    `fair_within` asks that of the rivals in fair_auc and fitb alone.
+    Args:
+        catalog: As for `Stylist.train`, or a research set's folder.
+        outfits: As for `Stylist.train`. A research set brings its own.
+        models: The models' names.
+        split: `random`, `own` or `new-arrivals`; by default the set's own if it has one.
+        seed: Of the split, the negatives and the training.
+        within: A column whose value the negatives must share with the answer.
+        fair_within: The same, for the rivals in `fair_auc` and `fitb` alone.
+        k: Of `recall@k`.
+        slots: The query's slot and the partner's.
+        settings: Each goes to the models that have it.
+        sweep: A setting's name, and the values to try.
+        rules: As for `Stylist.train`.
+        rule_effects: Also measure what each rule adds.
+        sketches: Also draw each model's templates, for the HTML report.
+        columns: As for `Stylist.train`.
+        vocabulary: As for `Stylist.train`.
+        encoder: As for `Stylist.train`.
+        device: As for `Stylist.train`.
+        ray: As for `Stylist.train`.
+
+    Returns:
+        A report. It prints as a table; `report[model].figures` holds the figures, and it has
+        `to_json()` and `write_html(path)`.
     """
     models, pair = [models] if isinstance(models, str) else list(models), PairSettings(*slots)
     runs = _runs(models, dict(settings or {}), pair, sweep)

@@ -5,22 +5,33 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
+from typing import Any
 
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, Request, Security
 from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import FileResponse, JSONResponse
+from fastapi.routing import APIRoute
+from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 
-from goeswith.errors import GoeswithError, StoreError, UnknownItemError
-from goeswith.server import api
+from goeswith.errors import (
+    DuplicateItemError,
+    GoeswithError,
+    StaleStoreError,
+    StoreError,
+    UnknownItemError,
+)
+from goeswith.server import editing, learning, reading, reporting
 from goeswith.server.guard import Guard
 from goeswith.server.policy import Policy
+from goeswith.server.schemas import Problem
 from goeswith.stylist import Stylist
 
 log = logging.getLogger("goeswith")
 STATIC = Path(__file__).with_name("static")
 PAGES = {"/": "studio.html", "/docs": "docs.html", "/widget.js": "widget.js"}
+STATUSES: dict[type, int] = {UnknownItemError: 404, DuplicateItemError: 409}
 POLL_SECONDS = 0.2
 
 
@@ -33,8 +44,20 @@ def create_app(stylist: Stylist, policy: Policy) -> FastAPI:
 
     # FastAPI's own documentation pages load scripts from other hosts.
     app = FastAPI(title="goeswith", version="1", docs_url=None, redoc_url=None, lifespan=lifespan)
-    app.include_router(api.reading(stylist, policy))
-    app.include_router(api.writing(stylist, policy))
+    open_routes = reading.routes_of(stylist, policy)
+    problems: dict[int | str, dict[str, Any]] = {"4XX": {"model": Problem}}
+    token = [Security(HTTPBearer(auto_error=False))]  # for the document; `Guard` enforces it
+    app.include_router(open_routes, prefix="/v1", responses=problems)
+    for module in (editing, reporting, learning):
+        app.include_router(
+            module.routes_of(stylist), prefix="/v1", responses=problems, dependencies=token
+        )
+    public = {("GET", path) for path in (*PAGES, "/healthz", "/openapi.json")} | {
+        (method, f"/v1{route.path}")
+        for route in open_routes.routes
+        if isinstance(route, APIRoute)
+        for method in route.methods or ()
+    }
 
     @app.get("/healthz")
     async def health() -> dict[str, str]:
@@ -49,7 +72,7 @@ def create_app(stylist: Stylist, policy: Policy) -> FastAPI:
     app.mount("/static", StaticFiles(directory=STATIC))
     app.add_exception_handler(GoeswithError, _refuse)
     app.add_exception_handler(RequestValidationError, _refuse)
-    app.add_middleware(Guard, policy=policy)
+    app.add_middleware(Guard, policy=policy, public=public, routes=app.routes)
     if policy.origins:
         app.add_middleware(
             CORSMiddleware, allow_origins=policy.origins, allow_methods=["GET", "POST"]
@@ -58,12 +81,14 @@ def create_app(stylist: Stylist, policy: Policy) -> FastAPI:
 
 
 async def _refuse(_: Request, error: Exception) -> JSONResponse:
+    if isinstance(error, StaleStoreError):
+        return JSONResponse({"detail": "The store was trained again meanwhile: try again."}, 409)
     if isinstance(error, StoreError):  # its message names the server's own paths
         log.error("%s", error)
         return JSONResponse(
             {"detail": "The store cannot be used just now: see the server's log."}, 503
         )
-    status, detail = 404 if isinstance(error, UnknownItemError) else 400, str(error)
+    status, detail = STATUSES.get(type(error), 400), str(error)
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
         status, detail = (

@@ -1,17 +1,19 @@
 """What every request passes through first: the Host check, the token and the size limit."""
 
 import secrets
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from fastapi import HTTPException
 from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
+from starlette.routing import BaseRoute, Match
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from goeswith.server.policy import MAX_BODY_BYTES, Policy, host_name, is_loopback
+from goeswith.server.policy import MAX_BODY_BYTES, MAX_CATALOG_BYTES, Policy, host_name, is_loopback
 
-WRITES = {"/v1/items", "/v1/outfits"}
-TOO_LARGE = f"The request is over {MAX_BODY_BYTES // 10**6} MB: send a smaller photo."
+CATALOG_PATHS = {"/v1/train", "/v1/update", "/v1/retrain"}
+STATIC_PATH = "/static/"
 SAFETY = [
     (b"x-content-type-options", b"nosniff"),
     (b"referrer-policy", b"no-referrer"),
@@ -26,19 +28,22 @@ SAFETY = [
 class Guard:
     app: ASGIApp
     policy: Policy
+    public: Collection[tuple[str, str]]  # methods and paths; every other route needs the token
+    routes: Sequence[BaseRoute]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             await self.app(scope, receive, send)
             return
         received = 0
+        limit = MAX_CATALOG_BYTES if scope["path"] in CATALOG_PATHS else MAX_BODY_BYTES
 
         async def receive_within_limit() -> Message:
             nonlocal received
             message = await receive()
             received += len(message.get("body", b""))
-            if received > MAX_BODY_BYTES:
-                raise HTTPException(413, TOO_LARGE)
+            if received > limit:
+                raise HTTPException(413, _too_large(limit))
             return message
 
         async def send_safely(message: Message) -> None:
@@ -46,22 +51,35 @@ class Guard:
                 message["headers"] = [*message["headers"], *SAFETY]
             await send(message)
 
-        await (self._refusal(scope) or self.app)(scope, receive_within_limit, send_safely)
+        await (self._refusal(scope, limit) or self.app)(scope, receive_within_limit, send_safely)
 
-    def _refusal(self, scope: Scope) -> JSONResponse | None:
+    def _refusal(self, scope: Scope, limit: int) -> JSONResponse | None:
         headers = Headers(scope=scope)
         if not self.policy.allows_host(headers.get("host", "")):
             return JSONResponse(
                 {"detail": "This Host is not allowed: name it with --allow-host."}, 400
             )
-        if int(headers.get("content-length", 0)) > MAX_BODY_BYTES:
-            return JSONResponse({"detail": TOO_LARGE}, 413)
-        if scope["method"] in {"POST", "PATCH"} and scope["path"] in WRITES:
+        if int(headers.get("content-length", 0)) > limit:
+            return JSONResponse({"detail": _too_large(limit)}, 413)
+        if self._needs_token(scope):
             given = headers.get("authorization", "").encode("latin-1")
             if not secrets.compare_digest(given, f"Bearer {self.policy.token}".encode()):
-                detail = "Writing needs the token: send it as `Authorization: Bearer TOKEN`."
+                detail = "This needs the token: send it as `Authorization: Bearer TOKEN`."
                 return JSONResponse({"detail": detail}, 401, {"www-authenticate": "Bearer"})
         return None
+
+    def _needs_token(self, scope: Scope) -> bool:
+        method, path = scope["method"].replace("HEAD", "GET"), scope["path"]
+        if (method, path) in self.public:
+            return False
+        if method != "GET":
+            return True
+        known = any(route.matches(scope)[0] != Match.NONE for route in self.routes)
+        return known and not path.startswith(STATIC_PATH)
+
+
+def _too_large(limit: int) -> str:
+    return f"The request is over {limit // 10**6} MB: send a smaller file."
 
 
 def is_local_studio(scope: Scope, policy: Policy) -> bool:

@@ -12,8 +12,10 @@ from goeswith.errors import GoeswithError
 
 MAX_K, MAX_LOOKS, MAX_PAGE = 100, 12, 200
 MAX_IDS, MAX_EXCLUDED, MAX_FILTERS = 12, 200, 20
+MAX_CANDIDATES = 1000
 MAX_TEXT = 500
 MAX_BODY_BYTES = 25_000_000
+MAX_CATALOG_BYTES = 1_000_000_000  # a request to train or update, which has shown the token
 MAX_UPLOAD_PIXELS = 64_000_000  # once decoded; a JPEG is decoded at as little as an eighth
 MAX_WAITING = 16  # photos, sketches and writes
 MIN_TOKEN = 16

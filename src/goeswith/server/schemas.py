@@ -1,16 +1,22 @@
 """The shapes of requests and answers, which also make the OpenAPI document."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Base64Bytes, BaseModel, ConfigDict, Field
+from fastapi import UploadFile
+from pydantic import Base64Bytes, BaseModel, ConfigDict, Field, create_model
 
+from goeswith.catalog.fields import FIELDS, edit_model
+from goeswith.catalog.slots import ALL_SLOTS, SLOTS
+from goeswith.models.registry import DEFAULT_MODEL
+from goeswith.ranking.looks import EXTRAS
 from goeswith.server import policy
 
 Text = Annotated[str, Field(max_length=policy.MAX_TEXT)]
 Id = Annotated[str, Field(min_length=1, max_length=policy.MAX_TEXT)]
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
-Slot = Literal["top", "bottom", "dress", "outerwear", "shoes", "bag", "accessory"]
-Extra = Literal["shoes", "bag", "accessory", "outerwear"]
+Slot = Literal[SLOTS]  # type: ignore[valid-type]
+AnySlot = Literal[ALL_SLOTS]  # type: ignore[valid-type]
+Extra = Literal[(*EXTRAS, "none")]  # type: ignore[valid-type]
 
 
 class Strict(BaseModel):
@@ -50,58 +56,97 @@ class MatchQuery(SketchQuery, Filtering):
 class CompleteQuery(Outfit, Filtering):
     k: int = Field(3, ge=1, le=policy.MAX_LOOKS)
     budget: Amount | None = None
-    extra: list[Extra | Literal["none"]] = Field([], max_length=4)
+    extra: list[Extra] = Field([], max_length=4)
 
 
 class RateQuery(Outfit, Filtering):
     pass
 
 
-class SearchQuery(Strict):
-    q: Text = Field("", description="Words to find in the public fields.")
-    slot: Slot | Literal["other"] | None = None
+class Paging(Strict):
     offset: int = Field(0, ge=0, le=10**9)
     limit: int = Field(48, ge=1, le=policy.MAX_PAGE)
 
 
-class Change(Strict):
+class SearchQuery(Paging):
+    q: Text = Field("", description="Words to find in the public fields.")
+    slot: AnySlot | None = None
+
+
+class ScoresQuery(Strict):
+    queries: list[Id | Annotated[list[Id], Field(max_length=policy.MAX_IDS)]] = Field(
+        max_length=policy.MAX_K, description="Each is an id, or ids whose scores are averaged."
+    )
+    candidates: list[Id] = Field(max_length=policy.MAX_CANDIDATES)
+
+
+class ExportQuery(Filtering):
+    format: Text = Field("csv", description="csv, jsonl, parquet, shopify or woocommerce.")
+    k: int = Field(10, ge=1, le=policy.MAX_K)
+    slot: list[Slot] = []
+    spread: Amount = 0.5
+    replace_links: bool = False
+
+
+class ItemFields(edit_model()):  # type: ignore[misc]
     id: Id
-    title: Text | None = None
-    description: Annotated[str, Field(max_length=20 * policy.MAX_TEXT)] | None = None
-    category: Text | None = None
-    slot: Slot | Literal["other"] | None = None
-    color: Text | None = None
-    material: Text | None = None
-    pattern: Text | None = None
-    brand: Text | None = None
-    gender: Text | None = None
-    age: Text | None = None
-    group: Text | None = None
-    url: Annotated[str, Field(max_length=4 * policy.MAX_TEXT)] | None = None
-    price: Amount | None = None
-    in_stock: bool = True
-    hidden: bool = False
     photo: Base64Bytes | None = Field(None, description="The photo's bytes in Base64.")
+
+
+class Reset(Strict):
+    id: Id
+    field: Text | None = Field(None, description="By default, all of them.")
+
+
+class Changed(BaseModel):
+    id: str = Field(description="The name that was asked for.")
+    ids: list[str] = Field(description="The items that changed.")
+    fields: list[str]
+
+
+class Retraining(Strict):
+    outfits: UploadFile | None = None
+    rules: list[UploadFile] = []
+    sketches: bool | None = None
+    set: list[Text] = Field([], description="A model's setting, as `name=value`.")
+
+
+class CatalogUpload(Strict):
+    catalog: UploadFile
+    photos: list[UploadFile] = Field([], description="Matched to `image` by their file names.")
+
+
+class Updating(CatalogUpload):
+    allow_drop: bool = False
+
+
+class Training(CatalogUpload, Retraining):
+    model: Text = DEFAULT_MODEL
+    seed: int = Field(0, ge=0, le=2**31)
+    column: list[Text] = Field([], description="One of your headers, as `ours=yours`.")
+    vocabulary: UploadFile | None = None
 
 
 class NewOutfit(Strict):
     items: list[Id] = Field(min_length=2, max_length=policy.MAX_IDS)
 
 
-class Item(BaseModel):
+class ItemBase(BaseModel):
     id: str
-    slot: str
-    group: str
-    title: str | None
     label: str = Field(description="The title, or a description if there is none.")
-    price: float | None
-    url: str | None
-    in_stock: bool
     has_photo: bool
 
 
+_public: dict[str, Any] = {
+    field.name: (field.kind | None, Field(description=field.description))
+    for field in FIELDS
+    if field.public and field.name not in ItemBase.model_fields
+}
+Item: Any = create_model("Item", __base__=ItemBase, **_public)
+
+
 class Reason(BaseModel):
-    kind: Literal["term", "rule", "outfit"]
+    kind: str
     name: str
     text: str
     value: float
@@ -114,7 +159,7 @@ class Scored(BaseModel):
     reasons: list[Reason]
 
 
-class Match(Item, Scored):
+class Match(Item, Scored):  # type: ignore[misc]
     pass
 
 
@@ -139,6 +184,10 @@ class Rating(Scored):
     percentile_after_swap: float | None
 
 
+class Scores(BaseModel):
+    scores: list[list[float]]
+
+
 class Page(BaseModel):
     items: list[Item]
     total: int
@@ -146,6 +195,7 @@ class Page(BaseModel):
 
 class Shop(BaseModel):
     slots: dict[str, int]
+    clashes: dict[str, list[str]] = Field(description="The slots that each is not worn with.")
     can_sketch: bool
     notice: str
 

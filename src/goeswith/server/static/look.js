@@ -5,8 +5,6 @@ import { SLOT_NAMES, card, el, fill, money, note, reporting, toast } from "./dom
 
 const ORDER = Object.keys(SLOT_NAMES);
 const REMEMBERED = 60; // pieces that were turned down, and are not offered again
-const clash = (a, b) =>
-  a === b || [a + b, b + a].some((pair) => pair === "dresstop" || pair === "dressbottom");
 const ids = (items) => items.map((item) => item.id);
 
 export class Look {
@@ -15,7 +13,8 @@ export class Look {
   #locked;
   #declined = [];
 
-  constructor(anchor) {
+  constructor(anchor, clashes) {
+    this.clashes = clashes;
     this.anchor = anchor;
     this.#pieces = [anchor];
     this.#locked = new Set([anchor.id]);
@@ -24,7 +23,9 @@ export class Look {
 
   wear(item) {
     this.#change(async () => {
-      this.#pieces = [...this.#pieces.filter((piece) => !clash(piece.slot, item.slot)), item];
+      const clashing = this.clashes[item.slot];
+      const stays = (piece) => piece.id !== item.id && !clashing.includes(piece.slot);
+      this.#pieces = [...this.#pieces.filter(stays), item];
       this.#locked.add(item.id);
     });
     this.node.scrollIntoView({ block: "center" });

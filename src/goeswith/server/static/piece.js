@@ -34,7 +34,7 @@ export async function itemPage(shop, id, redraw) {
   );
   if (item.slot === "other")
     return layout(hero, note("This is filed as not worn. If that is wrong, choose its slot."));
-  const look = new Look(item);
+  const look = new Look(item, shop.clashes);
   return layout(
     hero,
     look.node,

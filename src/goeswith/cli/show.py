@@ -1,0 +1,97 @@
+"""The commands that show what a catalogue or a store holds."""
+
+from argparse import Namespace
+from typing import Any
+
+from goeswith.cli.output import census, money, print_json, print_table, say
+from goeswith.errors import GoeswithError
+from goeswith.pipeline.preparing import preview
+from goeswith.store.folder import Store
+from goeswith.stylist import Stylist
+from goeswith.system.files import write_file
+from goeswith.system.terminal import plain
+
+
+def items(arguments: Namespace) -> None:
+    if Store(arguments.catalog).exists():
+        stylist = Stylist.load(arguments.catalog)
+        table, found = stylist.items, stylist.problems
+    else:
+        table, found = preview(arguments.catalog, dict(arguments.column), arguments.vocabulary)
+    if arguments.problems:
+        _print_problems(found, arguments)
+    elif arguments.json:
+        print_json(table.to_dicts())
+    else:
+        header = ["id", "slot", "slot from", "wearer", "wearer from", "price", "status", "title"]
+        print_table(header, [_item_row(item) for item in table.iter_rows(named=True)])
+        say(census(table["slot"].to_list()) + ".")
+
+
+def item(arguments: Namespace) -> None:
+    fields = Stylist.load(arguments.store).item(arguments.id)
+    if arguments.json:
+        print_json(fields)
+    else:
+        print_table(["field", "value"], [[k, v] for k, v in fields.items() if v is not None])
+
+
+def thumbnail(arguments: Namespace) -> None:
+    if not (jpeg := Stylist.load(arguments.store).thumbnail(arguments.id)):
+        raise GoeswithError(f"{arguments.id} has no photo: give it one with `goeswith edit`.")
+    write_file(arguments.out, jpeg)
+    if arguments.json:
+        print_json({"file": str(arguments.out)})
+    say(f"Wrote {arguments.out}.")
+
+
+def problems(arguments: Namespace) -> None:
+    _print_problems(Stylist.load(arguments.store).problems, arguments)
+
+
+def history(arguments: Namespace) -> None:
+    epochs = Stylist.load(arguments.store).history
+    rounded = [{name: f"{value:.4g}" for name, value in epoch.items()} for epoch in epochs]
+    _print_records(epochs if arguments.json else rounded, "The model needed no epochs.", arguments)
+
+
+def edits(arguments: Namespace) -> None:
+    made = [edit.to_dict() for edit in Stylist.load(arguments.store).edits]
+    _print_records(made, "Nothing has been edited.", arguments)
+
+
+def saved_outfits(arguments: Namespace) -> None:
+    outfits = Stylist.load(arguments.store).saved_outfits
+    if arguments.json:
+        print_json(outfits)
+    else:
+        print("\n".join(plain(", ".join(ids)) for ids in outfits) or "No outfit has been saved.")
+
+
+def _print_records(records: list[dict[str, Any]], if_none: str, arguments: Namespace) -> None:
+    if arguments.json:
+        print_json(records)
+    elif records:
+        header = list(dict.fromkeys(name for record in records for name in record))
+        print_table(header, [[record.get(name) for name in header] for record in records])
+    else:
+        print(if_none)
+
+
+def _print_problems(found: list[str], arguments: Namespace) -> None:
+    if arguments.json:
+        print_json(found)
+    else:
+        print("\n".join(map(plain, found)) or "There were no problems.")
+
+
+def _item_row(item: dict[str, Any]) -> list[Any]:
+    wearer = " ".join(filter(None, [item["gender"], "child" * (item["age"] == "child")]))
+    flags = {
+        "hidden": item["hidden"],
+        "unpublished": not item["published"],
+        "sold out": not item["in_stock"],
+    }
+    status = ", ".join(name for name, raised in flags.items() if raised)
+    known = [item[name] for name in ("id", "slot", "slot_from")]
+    return [*known, wearer, item["gender_from"], money(item["price"]), status, item["title"]]

@@ -1,0 +1,149 @@
+"""The routes that train and update the store from uploaded files.
+
+They open no path and no link that a request names. Each works on a stylist of its own, so that
+the served one keeps answering and taking edits.
+"""
+
+import hashlib
+import shutil
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+from typing import Annotated, Any
+
+import polars as pl
+from fastapi import APIRouter, File, UploadFile
+
+from goeswith.catalog.schema import Catalog
+from goeswith.errors import GoeswithError
+from goeswith.pipeline.overlay import catalog_rows
+from goeswith.server import schemas
+from goeswith.server.work_queue import WorkQueue
+from goeswith.sources.catalogs import read_catalog
+from goeswith.stylist import Stylist
+from goeswith.system.files import cache_folder, write_file
+
+PATH_SETTINGS = {"word2vec"}
+MAX_NAME = 60
+
+
+def routes_of(live: Stylist) -> APIRouter:
+    routes, trainer, store = APIRouter(), WorkQueue(), live.folder or Path()
+
+    async def committed(work: Callable[[Path], Stylist]) -> dict[str, Any]:
+        def run() -> dict[str, Any]:
+            with tempfile.TemporaryDirectory() as scratch:
+                work(Path(scratch)).save(store)
+            live.reload()
+            return {"items": len(live.state.items), "problems": live.problems}
+
+        return await trainer.run(run)
+
+    @routes.post("/train")
+    async def train(form: Annotated[schemas.Training, File()]) -> dict[str, Any]:
+        """Replace the catalogue and the model. Edits and saved outfits stay."""
+
+        def work(scratch: Path) -> Stylist:
+            columns = _assignments(form.column)
+            return Stylist.train(
+                _catalog(form, columns, live, scratch),
+                form.outfits and _saved(form.outfits, scratch),
+                model=form.model,
+                seed=form.seed,
+                rules=[_saved(file, scratch) for file in form.rules],
+                sketches=form.sketches is not False,
+                settings=_settings(form),
+                columns=columns,
+                vocabulary=_saved(form.vocabulary, scratch) if form.vocabulary else None,
+                encoder=live.state.items.photos.encoder.name,
+                edits_from=store,
+            )
+
+        return await committed(work)
+
+    @routes.post("/update")
+    async def update(form: Annotated[schemas.Updating, File()]) -> dict[str, Any]:
+        """Take the catalogue as it is now: add, change and drop items."""
+
+        def work(scratch: Path) -> Stylist:
+            stylist = Stylist.load(store)
+            catalog = _catalog(form, stylist.state.training.config.columns, stylist, scratch)
+            stylist.update(catalog, allow_drop=form.allow_drop)
+            return stylist
+
+        return await committed(work)
+
+    @routes.post("/retrain")
+    async def retrain(form: Annotated[schemas.Retraining, File()]) -> dict[str, Any]:
+        """Fit the model again on what is stored, saved outfits included."""
+
+        def work(scratch: Path) -> Stylist:
+            stylist = Stylist.load(store)
+            stylist.retrain(
+                form.outfits and _saved(form.outfits, scratch),
+                rules=[_saved(file, scratch) for file in form.rules] or None,
+                sketches=form.sketches,
+                settings=_settings(form),
+            )
+            return stylist
+
+        return await committed(work)
+
+    return routes
+
+
+def _catalog(
+    form: schemas.CatalogUpload, columns: Mapping[str, str], stylist: Stylist, scratch: Path
+) -> Catalog:
+    """The uploaded catalogue, in which a photo is one uploaded with it, or else the item's own."""
+    catalog = read_catalog(_saved(form.catalog, scratch), columns)
+    uploaded = {_name(photo.filename): _kept(photo) for photo in form.photos}
+    named = Counter(map(_name, catalog.items["image"].drop_nulls().unique()))
+    if shared := [name for name in uploaded if named[name] > 1]:
+        raise GoeswithError(
+            f"Several of the catalogue's photos are named {shared[0]}: rename them."
+        )
+    stored = dict(catalog_rows(stylist.state).select("id", "image").rows())
+    images, problems = [], list(catalog.problems)
+    for item, image in catalog.items.select("id", "image").rows():
+        images.append(image and (uploaded.get(_name(image)) or stored.get(item)))
+        if image and _name(image) != _name(images[-1]):
+            problems.append(f"{item}: its new photo was not uploaded, and the server fetches none")
+    items = catalog.items.with_columns(image=pl.Series(images, dtype=pl.String))
+    return replace(catalog, items=items, problems=problems)
+
+
+def _name(path: str | None) -> str:
+    """A path's or a link's last part, as a name that any disk takes."""
+    name = PurePosixPath((path or "").replace("\\", "/").partition("?")[0]).name
+    safe = "".join(c if c.isalnum() or c in "._- " else "_" for c in name)
+    return safe[-MAX_NAME:].lstrip(".") or "upload"
+
+
+def _saved(upload: UploadFile, scratch: Path) -> Path:
+    path = Path(tempfile.mkdtemp(dir=scratch), _name(upload.filename))
+    with path.open("wb") as file:
+        shutil.copyfileobj(upload.file, file)
+    return path
+
+
+def _kept(photo: UploadFile) -> str:
+    """Later updates look at a photo's path again, so it goes where it will stay."""
+    data = photo.file.read()
+    folder = cache_folder() / "uploads" / hashlib.sha256(data).hexdigest()[:32]
+    if not (path := folder / _name(photo.filename)).exists():
+        write_file(path, data)
+    return path.absolute().as_posix()
+
+
+def _settings(form: schemas.Retraining) -> dict[str, str]:
+    settings = _assignments(form.set)
+    if named := PATH_SETTINGS & settings.keys():
+        raise GoeswithError(f"{min(named)} names a file on the server: set it on the command line.")
+    return settings
+
+
+def _assignments(texts: Sequence[str]) -> dict[str, str]:
+    return {name.strip(): value.strip() for name, _, value in (t.partition("=") for t in texts)}
