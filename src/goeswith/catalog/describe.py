@@ -1,48 +1,88 @@
-"""Read an item's slot, wearer and attributes from its columns and its text."""
+"""Read an item's slot, world, wearer and attributes from its columns and its text."""
 
-import re
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypedDict
 
 import polars as pl
 
+from goeswith.catalog import audience, garments
+from goeswith.catalog.audience import CHILD, AudienceReader, Verdict
+from goeswith.catalog.categories import paths
+from goeswith.catalog.garments import Garment, GarmentReader
 from goeswith.catalog.schema import ATTRIBUTES
-from goeswith.catalog.slots import ALL_SLOTS, OTHER
+from goeswith.catalog.slots import OTHER
+from goeswith.catalog.tables import first_of
 from goeswith.catalog.vocabulary import Vocabulary, tokens
+from goeswith.catalog.worlds import DAY
 
-LEVELS = re.compile(r"[>/|›»]")
-ALTERNATIVES = re.compile(r"[&,]| and ")
-# What follows these says more about the garment, and is not the garment: "dress with belt".
-ASIDES = re.compile(r"\s(?:with|w/|in|for|by|con|avec|mit|с|[-–—|])\s|[(,]", re.IGNORECASE)
-# Departments that hold several slots, or things that are not worn.
-BROAD = {"top", "bottom", "accessory", "outerwear"}
-# A title may hold "Man" or "Girl" as a name; it says who wears the item only in these forms.
-WEARER_IN_TITLE = re.compile(r"\b(?:man|woman|boy|girl|kid|baby|youth)\b(?!['’]s)", re.IGNORECASE)
-GENDER_LETTERS = {"f": "women", "w": "women", "m": "men", "u": "unisex"}
-READ_COLUMNS = (*ATTRIBUTES, "title", "tags", "slot", "gender", "age")
+READ_COLUMNS = (
+    *ATTRIBUTES, "title", "tags", "slot", "world", "gender", "age", "department", "size", "group",
+)  # fmt: skip
 DESCRIBED = {
     "slot": pl.String,
     "_slot_from": pl.String,
+    "_world": pl.String,  # its own, then any other that it is worn in
+    "_world_from": pl.String,
     "_gender": pl.String,
     "_gender_from": pl.String,
     "_child": pl.Boolean,
+    "_age_from": pl.String,
+    "_doubt": pl.String,  # how its evidence contradicts itself
     **{f"_{attribute}": pl.String for attribute in ATTRIBUTES},
 }
 SEPARATOR = "|"  # between an attribute's values, and around them: "|black|white|"
+OPENING_CHARACTERS = 100  # of a description
+# Kinds that rules and filters also find under a wider one.
+FAMILY = {
+    "beanie": "hat", "hair accessory": "hat", "tights": "socks", "slippers": "shoes",
+    "beach bag": "bag", "wallet": "accessory", "kaftan": "dress", "kilt": "skirt",
+}  # fmt: skip
+Row = dict[str, Any]
 
 
-def describe(items: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
-    """Add the `DESCRIBED` columns. The slot stays null where the text cannot tell."""
-    reader = _Reader(vocabulary)
-    given = items.select(READ_COLUMNS)
+class ShopFacts(TypedDict):
+    """What `survey` concludes from a whole catalogue."""
+
+    google_ids: bool  # whether numbers in the category column are Google's
+    world: str  # of most of its clothes
+    gender: dict[str, str]  # by circle: "style:NAME", "branch:NAME", "brand:NAME" or "shop"
+    age: dict[str, str]
+
+
+def no_facts() -> ShopFacts:
+    return ShopFacts(google_ids=True, world=DAY, gender={}, age={})
+
+
+def describe(
+    items: pl.DataFrame, vocabulary: Vocabulary, facts: ShopFacts | None = None
+) -> pl.DataFrame:
+    """Add the `DESCRIBED` columns. The slot stays null where nothing tells.
+
+    Beside `READ_COLUMNS` and the description, it reads two columns if they are there:
+    `_by_hand`, the fields that an edit set, and `_seen_kind`, what the item's photo shows.
+    """
+    reader = ItemReader(vocabulary, facts or no_facts())
+    given = rows_of(items)
+    styles = [key.partition(":")[2] for key in (*reader.facts["gender"], *reader.facts["age"])]
+    given = given.with_columns(group=pl.when(pl.col("group").is_in(styles)).then("group"))
     distinct = given.unique(maintain_order=True)
     rows = [reader.read(row) for row in distinct.iter_rows(named=True)]
     found = pl.DataFrame(rows, schema=DESCRIBED, orient="row").rename({"slot": "_slot"})
     joined = given.join(
-        distinct.hstack(found), on=READ_COLUMNS, nulls_equal=True, maintain_order="left"
+        distinct.hstack(found), on=given.columns, nulls_equal=True, maintain_order="left"
     )
     return items.with_columns(joined.select(found.columns).rename({"_slot": "slot"}))
+
+
+def rows_of(items: pl.DataFrame) -> pl.DataFrame:
+    """The cells that an `ItemReader` reads."""
+    return items.select(
+        *READ_COLUMNS,
+        pl.col("description").str.head(OPENING_CHARACTERS),
+        by_hand=first_of(items, "_by_hand"),
+        seen=first_of(items, "_seen_kind"),
+    )
 
 
 def first_value(attribute: str) -> pl.Expr:
@@ -65,82 +105,68 @@ def unpacked(cell: str | None) -> list[str]:
     return cell.strip(SEPARATOR).split(SEPARATOR) if cell else []
 
 
-class _Reader:
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self.vocabulary = vocabulary
-        words = lru_cache(maxsize=2**16)(tokens)
-        self.find: Callable[[str, str | None], list[str]] = lru_cache(maxsize=2**16)(
+class ItemReader:
+    def __init__(self, vocabulary: Vocabulary, facts: ShopFacts) -> None:
+        self.facts = facts
+        self.audience = AudienceReader(vocabulary)
+        self._garments = GarmentReader(
+            vocabulary, google_ids=facts["google_ids"], shop_world=facts["world"]
+        )
+        self._words = words = lru_cache(maxsize=2**16)(tokens)
+        self._find: Callable[[str, str | None], list[str]] = lru_cache(maxsize=2**16)(
             lambda kind, text: list(vocabulary.scan(kind, words(text))) if text else []
         )
-        self.category_kind = lru_cache(maxsize=2**16)(self._category_kind)
+        self._branch = lru_cache(maxsize=2**14)(self._read_branch)
 
-    def read(self, row: dict[str, Any]) -> tuple[Any, ...]:
-        kind, kind_from = self._kind(row)
-        slot = self.vocabulary.slot_of.get(kind or "")
-        if given := self._given_slot(row["slot"]):
-            slot, kind_from = given, "column"
-        gender, gender_from = self._wearer("gender", row)
-        child = self._wearer("age", row)[0] == "child"
-        values = [[kind] if kind else [], *(self._attribute(a, row) for a in ATTRIBUTES[1:])]
-        return (slot, kind_from, gender, gender_from, child, *map(packed, values))
+    def read(self, row: Row) -> tuple[Any, ...]:
+        """The row's `DESCRIBED` values."""
+        garment, gender, age = self.judge(row)
+        if garment.slot != OTHER:
+            age = age if age.value else self._from_shop(self.facts["age"], row)
+            if not gender.value:  # a shop's womenswear says nothing of its children's
+                gender = self._from_shop(self.facts["gender"], row, wide=age.value != CHILD)
+        doubts = [garment.doubt, *((gender.doubt, age.doubt) if garment.slot != OTHER else ())]
+        kinds = [FAMILY.get(garment.kind, garment.kind), garment.kind] if garment.kind else []
+        return (
+            garment.slot,
+            garment.slot_from,
+            packed(list(garment.worlds)),
+            garment.world_from if garment.worlds[0] != DAY or row["world"] else None,
+            gender.value,
+            gender.source,
+            age.value == CHILD,
+            age.source,
+            "; ".join(filter(None, doubts)) or None,
+            packed(kinds),
+            *(packed(self._attribute(name, row)) for name in ATTRIBUTES[1:]),
+        )
 
-    def _given_slot(self, cell: str | None) -> str | None:
-        if not cell or cell.casefold() in ALL_SLOTS:
-            return cell and cell.casefold()
-        return self.vocabulary.slot_of.get(self.vocabulary.canonical("category", cell) or "")
+    def judge(self, row: Row) -> tuple[Garment, Verdict, Verdict]:
+        """What the item is, and its gender and age by its own evidence."""
+        garment = self._garments.read(garments.Clues(*map(row.get, garments.Clues._fields)))
+        clues = audience.Clues(*map(row.get, audience.Clues._fields))
+        clues = clues._replace(category=self._garments.spelled_out(clues.category or ""))
+        return garment, *self.audience.read(clues, garment, unpacked(row["by_hand"]))
 
-    def _kind(self, row: dict[str, Any]) -> tuple[str | None, str | None]:
-        """The kind of garment, and the column that told."""
-        slot_of = self.vocabulary.slot_of
-        filed, certain = self.category_kind(row["category"] or "")
-        parts = (self.find("category", part) for part in ASIDES.split(row["title"] or ""))
-        titled = next((kinds for kinds in parts if kinds), [])
-        if filed and certain:
-            finer = [k for k in titled if slot_of[k] == slot_of[filed] and k not in BROAD]
-            return (finer[-1] if finer else filed), "category"
-        if titled and slot_of[titled[-1]] == OTHER and filed not in {None, *BROAD}:
-            return filed, "category"  # a bra under "Bras & Tanks" is worn as a top
-        if titled:  # in "shirt dress" the last word is the garment; "tank top" is not just a top
-            kind = titled[-1]
-            finer = [k for k in titled if slot_of[k] == slot_of[kind] and k not in BROAD]
-            return (finer[-1] if finer else kind), "title"
-        if filed:
-            return filed, "category"
-        tagged = [
-            kind
-            for tag in (row["tags"] or "").split(",")
-            for kind in self.find("category", tag)[-1:]
-        ]
-        if len({slot_of[kind] for kind in tagged}) == 1:
-            return tagged[0], "tags"
-        return None, None
+    def circles(self, row: Row) -> list[str]:
+        """The sets of items that may speak for this one, the closest first."""
+        brand = [f"brand:{row['brand'].casefold()}"] if row["brand"] else []
+        return [f"branch:{self._branch(row['category'] or '')}", *brand, "shop"]
 
-    def _category_kind(self, category: str) -> tuple[str | None, bool]:
-        """The kind that the deepest telling level names, and whether it settles the slot."""
-        for level in reversed(LEVELS.split(category)):
-            parts = (self.find("category", part) for part in ALTERNATIVES.split(level))
-            if kinds := [found[-1] for found in parts if found]:
-                one_slot = len({self.vocabulary.slot_of[kind] for kind in kinds}) == 1
-                return kinds[-1], one_slot and not BROAD.issuperset(kinds)
-        return None, False
+    def _read_branch(self, category: str) -> str:
+        """The category's root, if it is a line or a collection rather than a kind of garment."""
+        levels = paths(self._garments.spelled_out(category))[0]
+        is_line = len(levels) > 1 and not self._find("category", levels[0])
+        return levels[0].casefold() if is_line else ""
 
-    def _wearer(self, kind: str, row: dict[str, Any]) -> tuple[str | None, str | None]:
-        texts = {
-            "column": GENDER_LETTERS.get((row[kind] or "").casefold(), row[kind]),
-            "gender": row["gender"],  # "boys" gives the age too
-            "category": row["category"],
-            "title": WEARER_IN_TITLE.sub("", row["title"] or ""),
-            "tags": WEARER_IN_TITLE.sub("", row["tags"] or "") if kind == "age" else row["tags"],
-        }
-        for source, text in texts.items():
-            if found := set(self.find(kind, text)):
-                return (found.pop() if len(found) == 1 else "unisex"), source
-        return None, None
+    def _from_shop(self, known: dict[str, str], row: Row, *, wide: bool = True) -> Verdict:
+        circles = [f"style:{row['group']}", *(self.circles(row) if known and wide else [])]
+        return next((Verdict(known[c], "shop") for c in circles if c in known), Verdict())
 
-    def _attribute(self, attribute: str, row: dict[str, Any]) -> list[str]:
-        own = [" ".join(tokens(row[attribute]))] if row[attribute] else []
+    def _attribute(self, attribute: str, row: Row) -> list[str]:
+        own = [" ".join(self._words(row[attribute]))] if row[attribute] else []
         if attribute == "brand":
-            return own or self.find(attribute, row["title"])[:1]
+            return own or self._find(attribute, row["title"])[:1]
         if own:
-            return self.find(attribute, row[attribute]) or own
-        return self.find(attribute, row["title"]) or self.find(attribute, row["category"])
+            return self._find(attribute, row[attribute]) or own
+        return self._find(attribute, row["title"]) or self._find(attribute, row["category"])

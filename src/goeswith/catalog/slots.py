@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from goeswith.errors import GoeswithError
 
 SLOTS = ("top", "bottom", "dress", "outerwear", "shoes", "bag", "accessory")
+CLOTHES = SLOTS[:4]
 OTHER = "other"
 ALL_SLOTS = (*SLOTS, OTHER)
 CLASHES = {("dress", "top"), ("top", "dress"), ("dress", "bottom"), ("bottom", "dress")}

@@ -1,25 +1,25 @@
 """Read a table of text, however it was saved."""
 
-import csv
-import io
+import gzip
 import json
 import re
+import zlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
+from goeswith.catalog import delimited
 from goeswith.errors import GoeswithError
 
-SEPARATORS = ",;\t|"
 HEADER_WITHIN = 50  # rows
 MAX_FILE_BYTES = 4 * 2**30
 TableSource = str | Path | pl.DataFrame | Any  # a file, or anything that Polars makes a frame of
-
-csv.field_size_limit(2**27)  # descriptions can hold whole pictures as data URLs
+# What Cyrillic, Greek, East Asian scripts and damaged UTF-8 look like as Windows-1252.
+GARBLED = re.compile(r"[À-ÿ]{4}|[¡-ÿ]{5}|Ã[^\0-\x7f]|â€|ƒ.ƒ|[a-z][³¹¿][a-z]")
+RESAVE = 'save it again as UTF-8 (in Excel, "CSV UTF-8")'
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class Table:
     name: str
     folder: Path  # what relative paths start from
     typed: bool = False  # its numbers were stored as numbers, so a point is a decimal point
+    whole: bool = True  # no row was left out
 
     @property
     def keys(self) -> list[str]:
@@ -52,39 +53,85 @@ def first_of(frame: pl.DataFrame, *names: str) -> pl.Expr:
     return pl.coalesce(*present, pl.lit(None, pl.String))
 
 
-def read_text(path: Path) -> str:
-    from bs4.dammit import UnicodeDammit
+def read_text(path: Path, problems: list[str] | None = None) -> str:
+    """A file in Unicode, in Windows-1252, or in the encoding that its XML declaration names."""
+    from bs4.dammit import EncodingDetector, UnicodeDammit
 
     data = read_bytes(path)
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    declared = EncodingDetector.find_declared_encoding(data) or "utf-8"
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", declared, "windows-1252"])
+    text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
+    if encoding == declared or encoding.startswith("utf") or "\0" in text[:4096]:
+        return text
+    if encoding != "windows-1252" or GARBLED.search(text):
+        raise GoeswithError(
+            f"{path.name} is not UTF-8 but in a legacy encoding, such as Windows-1251 or "
+            f"Shift JIS: {RESAVE}."
+        )
+    if problems is not None:
+        problems.append(
+            f"{path.name} is not UTF-8, so its encoding was taken to be Windows-1252: "
+            f"if accented letters look wrong, {RESAVE}"
+        )
+    return text
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, first: int | None = None) -> bytes:
+    """The file's content, unpacked if it is gzipped, or only its `first` bytes."""
+    too_large = GoeswithError(f"{path} is larger than 4 GB: save it as Parquet.")
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
-            raise GoeswithError(f"{path} is larger than 4 GB: save it as Parquet.")
-        return path.read_bytes()
+            raise too_large
+        with path.open("rb") as file:
+            if not file.peek(2).startswith(b"\x1f\x8b"):
+                return file.read(first)
+            unpacked, parts = gzip.GzipFile(fileobj=file), list[bytes]()
+            while not (first and parts) and (part := unpacked.read(first or 2**24)):
+                parts.append(part)
+                if len(parts) * 2**24 > MAX_FILE_BYTES:
+                    raise too_large
+            return b"".join(parts)
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise GoeswithError(f"{path} is a cut-off or damaged gzip file: get it again.") from None
     except OSError as error:
         raise GoeswithError(f"Cannot read {path} ({error.strerror}): check the path.") from None
 
 
-def read_table(source: TableSource, known: Collection[str]) -> Table:
-    """Read a file or a data frame. `known` headers tell the header row from a title above it."""
+def suffix_of(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def read_table(
+    source: TableSource, known: Collection[str], problems: list[str] | None = None
+) -> Table:
+    """Read a file or a data frame. `known` headers tell the header row from a title above it.
+
+    A row that cannot be read is an error; or, given `problems`, it is named there and left out.
+    """
     if not isinstance(source, str | Path):
         return Table(_as_text(_frame(source)), "the data frame", Path.cwd(), typed=True)
     path = Path(source).expanduser()
-    suffix = path.suffix.lower()
+    suffix, typed, faults = suffix_of(path), True, list[str]()
     if suffix in {".parquet", ".pq"}:
         frame = _as_text(_parquet(path))
     elif suffix in {".jsonl", ".ndjson", ".json"}:
-        frame = from_records(_json_records(path))
+        frame = from_records(_json_records(read_text(path, problems), path, faults))
     elif suffix in {".xlsx", ".xlsm", ".xls", ".ods"}:
-        sheets = _sheets(path)
-        frame = _under_header(max(sheets, key=lambda rows: _header(rows, known)[0]), known, path)
+        rows = max(_sheets(path), key=lambda rows: _header(rows, known)[0])
+        frame = _under_header(rows, known, path, faults)
     else:
-        frame = _under_header(_delimited(path, known), known, path)
-        return Table(frame, path.name, path.absolute().parent)
-    return Table(frame, path.name, path.absolute().parent, typed=True)
+        rows = _delimited(read_text(path, problems), known, path)
+        frame, typed = _under_header(rows, known, path, faults), False
+    leave_out(faults, frame.height, problems)
+    return Table(frame, path.name, path.absolute().parent, typed, whole=not faults)
+
+
+def leave_out(faults: list[str], kept: int, problems: list[str] | None) -> None:
+    """Report the rows that could not be read. If they are most of the file, it is at fault."""
+    if faults and (problems is None or len(faults) > kept):
+        raise GoeswithError(f"{faults[0]}.")
+    if problems is not None:
+        problems += [f"{fault}; the row was left out" for fault in faults]
 
 
 def from_records(records: Sequence[Mapping[str, Any]]) -> pl.DataFrame:
@@ -134,8 +181,7 @@ def _parquet(path: Path) -> pl.DataFrame:
         raise GoeswithError(f"Cannot read {path} as Parquet ({error}): save it again.") from None
 
 
-def _json_records(path: Path) -> list[dict[str, Any]]:
-    text = read_text(path)
+def _json_records(text: str, path: Path, faults: list[str]) -> list[dict[str, Any]]:
     whole = text.lstrip().startswith("[")
     records: list[Any] = []
     for number, line in enumerate([text] if whole else text.split("\n"), 1):
@@ -144,7 +190,7 @@ def _json_records(path: Path) -> list[dict[str, Any]]:
                 records += json.loads(line) if whole else [json.loads(line)]
         except json.JSONDecodeError as error:
             place = f"Line {number + error.lineno - 1} of {path.name}"
-            raise GoeswithError(f"{place} is not JSON ({error.msg}): mend that line.") from None
+            faults.append(f"{place} is not JSON ({error.msg}): mend that line")
     if not all(isinstance(record, dict) for record in records):
         raise GoeswithError(f"{path.name} holds more than objects: write one object a row.")
     return records
@@ -161,29 +207,13 @@ def _sheets(path: Path) -> list[list[Sequence[str]]]:
     return [list(sheet.to_polars().fill_null("").rows()) for sheet in sheets]
 
 
-def _delimited(path: Path, known: Collection[str]) -> list[Sequence[str]]:
-    text = read_text(path)
+def _delimited(text: str, known: Collection[str], path: Path) -> list[Sequence[str]]:
     if "\0" in text[:4096]:
         raise GoeswithError(f"{path.name} is not a text table: save it as CSV in UTF-8.")
-
-    def opening(separator: str) -> list[Sequence[str]]:
-        lines = io.StringIO(text[: 2**20], newline="")
-        return list(islice(csv.reader(lines, delimiter=separator), HEADER_WITHIN))
-
-    separator = max(SEPARATORS, key=lambda separator: _header(opening(separator), known)[0])
-    lines = io.StringIO(text, newline="")
-    reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
-    rows: list[Sequence[str]] = []
-    try:
-        rows.extend(reader)
-    except csv.Error:
-        if separator == "\t":  # feeds are often written with no quoting at all
-            return [line.split("\t") for line in re.split(r"\r\n|\r|\n", text)]
-        raise GoeswithError(
-            f"Row {len(rows) + 1} of {path.name} has an unmatched quotation mark: "
-            "mend it, or export the file again if it was cut off."
-        ) from None
-    return rows
+    openings = {mark: delimited.opening(text, mark, HEADER_WITHIN) for mark in delimited.SEPARATORS}
+    separator, opening = max(openings.items(), key=lambda pair: _header(pair[1], known)[0])
+    width = len(opening[_header(opening, known)[1]]) if opening else 0
+    return delimited.rows(text, separator, width, path.name)
 
 
 def _header(rows: Sequence[Sequence[str]], known: Collection[str]) -> tuple[tuple[int, int], int]:
@@ -196,7 +226,9 @@ def _header(rows: Sequence[Sequence[str]], known: Collection[str]) -> tuple[tupl
     return best, merits.index(best) if merits else 0
 
 
-def _under_header(rows: list[Sequence[str]], known: Collection[str], path: Path) -> pl.DataFrame:
+def _under_header(
+    rows: list[Sequence[str]], known: Collection[str], path: Path, faults: list[str]
+) -> pl.DataFrame:
     (_, filled), start = _header(rows, known)
     if not filled:
         raise GoeswithError(f"{path.name} is empty: export it again.")
@@ -205,11 +237,11 @@ def _under_header(rows: list[Sequence[str]], known: Collection[str], path: Path)
     body = []
     for number, row in enumerate(rows[start + 1 :], start + 2):
         if len(row) > width and "".join(row[width:]).strip():
-            raise GoeswithError(
-                f"Row {number} of {path.name} has more cells than the header: "
-                "put quotes around any text or price that holds the separator."
+            faults.append(
+                f"Row {number} of {path.name} ({row[0]:.40}) has more cells than the header: "
+                "put quotes around any text or price that holds the separator"
             )
-        if row != header and any(map(str.strip, row)):
+        elif row != header and any(map(str.strip, row)):
             body.append(row if len(row) == width else [*row, *[""] * width][:width])
     columns = list(zip(*body, strict=True)) or [()] * width
     return pl.DataFrame(

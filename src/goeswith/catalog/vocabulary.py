@@ -3,30 +3,45 @@
 import re
 import tomllib
 import unicodedata
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from goeswith.catalog.slots import ALL_SLOTS
 from goeswith.catalog.tables import read_text
+from goeswith.catalog.worlds import WORLDS
 from goeswith.errors import GoeswithError
+from goeswith.system.validation import unknown, validate
 
 BUILT_IN = Path(__file__).with_name("vocabulary.toml")
 KINDS = ("category", "color", "material", "pattern", "brand", "gender", "age")
+SECTIONS = (
+    *KINDS[1:], "ignore", "unworn",
+    *(f"category.{slot}" for slot in ALL_SLOTS), *(f"within.{world}" for world in WORLDS),
+)  # fmt: skip
 # Scripts without spaces are read a character at a time, so that a word is a run of characters.
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 TOKEN = re.compile(f"[{UNSPACED}]|(?:[^\\W_{UNSPACED}]|[\u0900-\u0dff])+")
+ASCII_TOKEN = re.compile("[a-z0-9]+")  # the same, and much faster
 ACCENTS = re.compile("[\u0300-\u036f\u064b-\u0652]")
+SIGNS = re.compile("[™℠]")  # which would decompose into letters
+SHORTEST_STEM = 3  # letters before a compound's ending: "Cordhose" is trousers, "those" is not
 Words = dict[str, dict[str, list[str]]]  # section -> value -> the other words for it
+
+
+class Span(NamedTuple):
+    value: str
+    start: int
+    end: int
 
 
 def tokens(text: str) -> list[str]:
     """Lower-case words without accents."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
-    return TOKEN.findall(text.casefold())
+    if text.isascii():
+        return ASCII_TOKEN.findall(text.lower())
+    bare = ACCENTS.sub("", unicodedata.normalize("NFKD", SIGNS.sub(" ", text)))
+    return TOKEN.findall(unicodedata.normalize("NFC", bare).casefold())
 
 
 def parse_toml(text: str, name: str) -> dict[str, Any]:
@@ -37,71 +52,122 @@ def parse_toml(text: str, name: str) -> dict[str, Any]:
 
 
 def read_words(path: Path) -> Words:
-    """A vocabulary file's sections, named like `color` and `category.top`."""
-    document = parse_toml(read_text(path), path.name)
-    categories = document.pop("category", {})
-    sections = document | {f"category.{slot}": words for slot, words in categories.items()}
-    allowed = [*KINDS[1:], "ignore", *(f"category.{slot}" for slot in ALL_SLOTS)]
-    for section, values in sections.items():
-        if section not in allowed or not isinstance(values, dict):
-            raise GoeswithError(f"{path.name} has [{section}]: use one of {', '.join(allowed)}.")
-        for value, words in values.items():
-            if not isinstance(words, list) or not all(isinstance(word, str) for word in words):
-                raise GoeswithError(f"{value!r} in {path.name} must be a list of quoted words.")
+    """A user's vocabulary file by section, named like `color` and `category.top`."""
+    import pydantic
+
+    fields: dict[str, Any] = dict.fromkeys(SECTIONS, (dict[str, list[pydantic.StrictStr]], {}))
+    config = pydantic.ConfigDict(extra="forbid")
+    model = pydantic.create_model("Vocabulary", __config__=config, **fields)
+    sections = _sections(path)
+    try:
+        words: Words = validate(model, sections, "section")
+        kinds = Vocabulary(words).slot_of
+        for section in (s for s in words if s.startswith(("within.", "unworn"))):
+            for kind in words[section].keys() - kinds.keys():
+                raise unknown("kind of garment", kind, kinds)
+    except GoeswithError as error:
+        raise GoeswithError(f"{path.name}: {error}") from None
+    return {section: words[section] for section in sections}
+
+
+def _sections(path: Path) -> dict[str, Any]:
+    sections = parse_toml(read_text(path), path.name)
+    for group in ("category", "within"):
+        if isinstance(sections.get(group), dict):
+            sections |= {f"{group}.{name}": words for name, words in sections.pop(group).items()}
     return sections
 
 
 class Vocabulary:
     def __init__(self, own_words: Words | None = None) -> None:
         self.slot_of: dict[str, str] = {}
-        self._phrases: dict[str, dict[tuple[str, ...], str]] = {kind: {} for kind in KINDS}
+        self._lexicons = {kind: _Lexicon() for kind in (*KINDS, "unworn", *WORLDS)}
         for words in (_built_in(), own_words or {}):
             for section, values in words.items():
                 self._add(section, values)
-        self._longest: dict[str, int] = defaultdict(int)  # by first word
-        for phrase in (phrase for phrases in self._phrases.values() for phrase in phrases):
-            self._longest[phrase[0]] = max(self._longest[phrase[0]], len(phrase))
 
     def values(self, kind: str) -> set[str]:
-        return set(self._phrases[kind].values()) - {""}
+        return set(self._lexicons[kind].phrases.values()) - {""}
 
     def canonical(self, kind: str, text: str) -> str | None:
         """The value that this whole text is a word for."""
-        return self._phrases[kind].get(tuple(tokens(text))) or None
+        return self._lexicons[kind].phrases.get(tuple(tokens(text))) or None
 
     def find(self, kind: str, text: str | None) -> list[str]:
         """The values that the text names in whole words, in order."""
         return list(self.scan(kind, tokens(text))) if text else []
 
     def scan(self, kind: str, words: Sequence[str]) -> Iterator[str]:
-        phrases, resume = self._phrases[kind], 0
-        for start, word in enumerate(words):
-            if start >= resume and word in self._longest:
-                for end in range(min(len(words), start + self._longest[word]), start, -1):
-                    if (value := phrases.get(tuple(words[start:end]))) is not None:
-                        resume = end
-                        if value:
-                            yield value
-                        break
+        return (span.value for span in self._lexicons[kind].spans(words))
+
+    def garments(self, words: Sequence[str], world: str | None) -> list[Span]:
+        """The kinds that the words name, each in the sense that it has in this world."""
+        return self._lexicons[world or "category"].spans(words)
 
     def _add(self, section: str, values: dict[str, list[str]]) -> None:
-        kind, _, slot = section.partition(".")
+        kind, _, part = section.partition(".")
         for name, words in values.items():
+            value, target = name.casefold(), part if kind == "within" else kind
             if kind == "ignore":
-                self._add_phrases(name if name in KINDS else "category", "", words)
-                continue
-            value = name.casefold()
-            self._add_phrases(kind, value, [value, *words])
-            if slot:
-                self.slot_of[value] = slot
+                value, target = "", name if name in KINDS else "category"
+            elif kind == "category":
+                self.slot_of[value] = part
+            for lexicon in (target, *WORLDS) if target == "category" else (target,):
+                phrases = words if kind == "unworn" else [value, *words]
+                self._lexicons[lexicon].add(value, phrases, plurals_too=kind == "within")
 
-    def _add_phrases(self, kind: str, value: str, words: list[str]) -> None:
-        for phrase in filter(None, map(tokens, words)):
-            self._phrases[kind][tuple(phrase)] = value
-            for ending in ("s", "es"):
-                self._phrases[kind].setdefault((*phrase[:-1], phrase[-1] + ending), value)
+
+class _Lexicon:
+    """Phrases and parts of compounds, each with its value. An empty value hides a phrase."""
+
+    def __init__(self) -> None:
+        self.phrases: dict[tuple[str, ...], str] = {}
+        self._longest: dict[str, int] = {}  # phrase, by its first word
+        self._affixes: dict[str, str] = {}  # with their stars
+        self._compound = lru_cache(maxsize=2**16)(self._find_affix)
+
+    def add(self, value: str, words: list[str], *, plurals_too: bool) -> None:
+        """The words lose any other meaning. Their plurals keep theirs, unless `plurals_too`."""
+        for word in words:
+            for place, phrase in enumerate(_forms(word)):
+                if plurals_too or not place or phrase not in self.phrases:
+                    self.phrases[phrase] = value
+                self._longest[phrase[0]] = max(self._longest.get(phrase[0], 0), len(phrase))
+            if "*" in word:
+                self._affixes["*".join("".join(tokens(part)) for part in word.split("*"))] = value
+
+    def spans(self, words: Sequence[str]) -> list[Span]:
+        found, resume = [], 0
+        for start, word in enumerate(words):
+            if start < resume:
+                continue
+            value = None
+            for end in range(min(len(words), start + self._longest.get(word, 0)), start, -1):
+                if (value := self.phrases.get(tuple(words[start:end]))) is not None:
+                    resume = end
+                    break
+            if value is None and self._affixes and len(word) > 5:
+                value, resume = self._compound(word), start + 1
+            if value:
+                found.append(Span(value, start, resume))
+        return found
+
+    def _find_affix(self, word: str) -> str | None:
+        for length in range(min(len(word) - 1, 24), 2, -1):
+            ending = f"*{word[-length:]}" if len(word) - length >= SHORTEST_STEM else ""
+            if value := self._affixes.get(ending) or self._affixes.get(f"{word[:length]}*"):
+                return value
+        return None
+
+
+@lru_cache(maxsize=2**14)
+def _forms(word: str) -> list[tuple[str, ...]]:
+    """The phrase, then its plurals."""
+    if not (phrase := tokens(word)):
+        return []
+    return [(*phrase[:-1], phrase[-1] + ending) for ending in ("", "s", "es")]
 
 
 @lru_cache(maxsize=1)
 def _built_in() -> Words:
-    return read_words(BUILT_IN)
+    return _sections(BUILT_IN)

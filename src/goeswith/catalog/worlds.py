@@ -16,7 +16,9 @@ WORLD_OF = PLACELESS | {
         SLEEP: (
             "pyjamas", "pyjama set", "pyjama top", "pyjama bottom", "nightdress", "dressing gown",
         ),
-        UNDERWEAR: ("bra", "undershirt", "briefs", "boxers", "slip", "lingerie set"),
+        UNDERWEAR: (
+            "bra", "undershirt", "briefs", "boxers", "underdress", "lingerie set", "lingerie body",
+        ),
     }.items()
     for kind in kinds
 }  # fmt: skip

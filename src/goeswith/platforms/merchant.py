@@ -1,35 +1,43 @@
 """Read a Google Merchant feed: RSS, Atom or tab-separated."""
 
+import io
 from pathlib import Path
 from xml.etree import ElementTree
 
 import polars as pl
 
-from goeswith.catalog.tables import Table, first_of, from_records, read_text
-from goeswith.catalog.values import flags, numbers, plain_text
+from goeswith.catalog.prices import sale_period, with_prices
+from goeswith.catalog.tables import Table, first_of, from_records, read_bytes, read_text, suffix_of
+from goeswith.catalog.values import plain_text, with_flags
 from goeswith.catalog.variants import colourways
 from goeswith.errors import GoeswithError
 
 HEADERS = {"image_link", "item_group_id", "google_product_category"}
-KEPT = ("material", "pattern", "brand", "gender", "condition")
+KEPT = ("material", "pattern", "brand", "gender", "size", "condition", "google_product_category")
 
 
 def recognises(table: Table) -> bool:
     return {"id", "image_link"} <= set(table.keys) or {"id", "item_group_id"} <= set(table.keys)
 
 
-def read_xml(path: Path) -> Table:
+def is_xml(path: Path) -> bool:
+    opening = read_bytes(path, first=64).removeprefix(b"\xef\xbb\xbf").lstrip()
+    return suffix_of(path) in {".xml", ".rss", ".atom"} or opening.startswith(
+        (b"<?xml", b"<rss", b"<feed")
+    )
+
+
+def read_xml(path: Path, problems: list[str]) -> Table:
+    records = []
     try:
         # Python's parser fetches no external entity, and Expat limits their expansion.
-        root = ElementTree.fromstring(read_text(path).lstrip())  # noqa: S314
+        text = io.StringIO(read_text(path, problems).lstrip())
+        for _, element in ElementTree.iterparse(text):  # noqa: S314
+            if _name(element) in {"item", "entry"}:
+                records.append(_record(element))
+                element.clear()
     except ElementTree.ParseError as error:
         raise GoeswithError(f"{path.name} is not valid XML ({error}): export it again.") from None
-    records = [
-        # Direct children only, as shipping has a price of its own; the first of a name wins.
-        {_name(field): field.text or field.get("href") for field in reversed(entry)}
-        for entry in root.iter()
-        if _name(entry) in {"item", "entry"}
-    ]
     if not any("id" in record for record in records):
         raise GoeswithError(f"{path.name} has no items with a g:id: give a Google Merchant feed.")
     return Table(from_records(records), path.name, path.absolute().parent)
@@ -48,27 +56,36 @@ def read(table: Table, problems: list[str]) -> pl.DataFrame:
     def cell(*names: str) -> pl.Expr:
         return first_of(cells, *names)
 
-    sale = pl.when(cell("sale_price_effective_date").is_null()).then(cell("sale_price"))
     categories = [cell("google_product_category"), cell("product_type")]
     variants = cells.select(
         *(name for name in cells.columns if name in KEPT or name.startswith("custom_label")),
         group=cell("item_group_id", "id"),
         title=cell("title"),
-        description=plain_text(cell("description", "summary")),
+        description=cell("description", "summary"),
         category=pl.concat_str(categories, separator=" > ", ignore_nulls=True).replace("", None),
         color=cell("color", "colour"),
         age=cell("age_group"),
         url=cell("link"),
         image=cell("image_link"),
-        price=pl.coalesce(sale, cell("price")),
+        price=cell("price"),
         in_stock=cell("availability"),
         _names=pl.concat_list("id"),
+        _sale=cell("sale_price"),
+        **sale_period(cell("sale_price_effective_date")),
     )
-    variants = variants.with_columns(
-        numbers(variants["price"], problems, typed=table.typed), flags(variants["in_stock"])
+    name = pl.col("_names").list.first()
+    variants = with_prices(with_flags(variants, name, problems), name, problems, typed=table.typed)
+    alone = name == pl.col("group")
+    return colourways(variants).with_columns(
+        plain_text(pl.col("description")), id=pl.when(alone).then("group").otherwise("id")
     )
-    alone = pl.col("_names").list.first() == pl.col("group")
-    return colourways(variants).with_columns(id=pl.when(alone).then("group").otherwise("id"))
+
+
+def _record(entry: ElementTree.Element) -> dict[str, str | None]:
+    """Direct children only, as shipping has a price of its own. The first of a name wins."""
+    fields = [(_name(field), field.text or field.get("href")) for field in entry]
+    types = [text for name, text in fields if name == "product_type" and text]
+    return dict(reversed(fields)) | ({"product_type": "; ".join(types)} if types else {})
 
 
 def _name(element: ElementTree.Element) -> str:

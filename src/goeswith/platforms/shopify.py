@@ -2,10 +2,11 @@
 
 import polars as pl
 
+from goeswith.catalog.prices import with_prices
 from goeswith.catalog.schema import Outfit
 from goeswith.catalog.tables import Table, first_of, key
-from goeswith.catalog.values import flags, numbers, plain_text
-from goeswith.catalog.variants import colour_option, colourways
+from goeswith.catalog.values import decoded, plain_text, with_flags
+from goeswith.catalog.variants import Option, colourways, option_columns
 
 HANDLES = ("handle", "url_handle")
 COMPLEMENTARY = (
@@ -14,6 +15,22 @@ COMPLEMENTARY = (
 )
 HEADERS = {*HANDLES, "vendor", "option1_name", "variant_sku", "lineitem_name", "lineitem_sku"}
 MARKS = {"option1_name", "option1_value", "body_html", "variant_price", "variant_sku", "image_src"}
+# The keys of the category metafields that fill each field. Their labels are translated.
+METAFIELDS = {
+    "color": ("color_pattern",),
+    "material": (
+        "fabric",
+        "material",
+        "footwear_material",
+        "bag_case_material",
+        "jewelry_material",
+    ),
+    "gender": ("target_gender",),
+    "age": ("age_group", "recommended_age_group"),
+    "size": ("size", "shoe_size"),
+    "occasion": ("occasion_style", "dress_occasion"),
+    "activity": ("activity",),
+}
 MAX_BASKET = 6  # a larger order is a restock or a family's, not an outfit
 
 
@@ -46,55 +63,99 @@ def read(table: Table, problems: list[str]) -> pl.DataFrame:
         """A field that stands on the product's first row alone."""
         return cell(*names).first(ignore_nulls=True).over("handle")
 
-    def metafield(name: str) -> pl.Expr:
-        return product(*(c for c in rows.columns if c.endswith(f"metafields_shopify_{name}")))
+    def metafield(*keys: str, namespace: str = "shopify") -> pl.Expr:
+        endings = [f"metafields_{namespace}_{name}" for name in keys]
+        return product(*(c for ending in endings for c in rows.columns if c.endswith(ending)))
 
-    options = [(product(f"option{n}_name"), cell(f"option{n}_value")) for n in (1, 2, 3)]
-    values = pl.concat_str([value for _, value in options], separator=" / ", ignore_nulls=True)
-    quantity = cell("variant_inventory_qty", "inventory_quantity").str.strip_prefix("'")
-    policy = cell("variant_inventory_policy", "continue_selling_when_out_of_stock")
-    untracked = pl.lit(False)
-    if {"variant_inventory_tracker", "inventory_tracker"} & set(rows.columns):
-        untracked = cell("variant_inventory_tracker", "inventory_tracker").is_null()
+    def category_field(field: str) -> pl.Expr:
+        """Its values are handles, to which Shopify adds a number where one is taken."""
+        handles = metafield(*METAFIELDS[field]).str.replace_all(r"(\D)-\d+(;|$)", "${1}${2}")
+        return handles.str.replace_all(r";\s*", ", ")
+
+    def google(name: str) -> pl.Expr:
+        column = product(f"google_shopping_{name}")
+        return pl.coalesce(column, metafield(name, namespace="mm_google_shopping"))
+
+    options = [
+        Option(
+            pl.concat_str(
+                product(f"option{n}_name"),
+                product(f"option{n}_linked_to"),
+                separator=" ",
+                ignore_nulls=True,
+            ),
+            cell(f"option{n}_value"),
+        )
+        for n in (1, 2, 3)
+    ]
+    chosen = option_columns(rows, options)
+    values = pl.concat_str([option.value for option in options], separator=" / ", ignore_nulls=True)
     sku, price = cell("variant_sku", "sku").str.strip_prefix("'"), cell("variant_price", "price")
-    taxonomy = product("product_category", "google_shopping_google_product_category")
+    taxonomy = pl.coalesce(product("product_category"), google("google_product_category"))
+    gift_card = product("gift_card").str.to_lowercase() == "true"
     variants = rows.select(
+        chosen["color"],
+        chosen["pattern"],
+        chosen["size"],
         group="handle",
         title=product("title"),
-        description=product("body_html", "description"),
+        description=cell("body_html", "description"),
         category=pl.concat_str(taxonomy, product("type"), separator=" > ", ignore_nulls=True),
+        google_product_category=google("google_product_category"),
         tags=product("tags"),
-        color=colour_option(rows, options),
-        material=metafield("fabric"),
+        slot=pl.when(gift_card).then(pl.lit("other")),
+        material=pl.coalesce(chosen["material"], category_field("material")),
         brand=product("vendor"),
-        gender=pl.coalesce(product("google_shopping_gender"), metafield("target_gender")),
-        age=pl.coalesce(product("google_shopping_age_group"), metafield("age_group")),
+        gender=pl.coalesce(chosen["gender"], google("gender"), category_field("gender")),
+        age=pl.coalesce(chosen["age"], google("age_group"), category_field("age")),
+        occasion=category_field("occasion"),
+        activity=category_field("activity"),
         url="/products/" + pl.col("handle"),
         image=cell("variant_image", "variant_image_url"),
         price=price,
-        in_stock=untracked
-        | policy.str.to_lowercase().is_in(["continue", "true"]).fill_null(False)
-        | (quantity.str.replace(",", ".").cast(pl.Float64, strict=False) > 0).fill_null(True),
-        published=product("published", "published_on_online_store"),
+        in_stock=_stock(rows, table.name, problems),
+        published=pl.when(product("status").str.to_lowercase() != "active")
+        .then(pl.lit("false"))
+        .otherwise(product("published", "published_on_online_store")),
         cost=cell("cost_per_item"),
-        _active=product("status").str.to_lowercase().fill_null("active") == "active",
+        _color=category_field("color"),
+        _size=category_field("size"),
         _cover=product("image_src", "product_image_url"),
-        _names=pl.concat_list(sku, product("title") + " - " + values),
+        _names=pl.concat_list(sku, decoded(product("title") + " - " + values)),
         # Rows after a product's first are variants, or only more images.
         _variant=pl.col("handle").is_first_distinct()
         | (values != "")
         | pl.coalesce(sku, price).is_not_null(),
     ).filter("_variant")
-    variants = variants.with_columns(
-        numbers(variants["price"], problems, typed=table.typed),
-        published=flags(variants["published"]) & pl.col("_active"),
-    )
+    if not table.whole:  # a product whose first row was left out has lost its status too
+        variants = variants.drop_nulls("title")
+    name = pl.col("group")
+    variants = with_prices(with_flags(variants, name, problems), name, problems, typed=table.typed)
     items = colourways(variants).with_columns(
-        plain_text(pl.col("description")),
+        plain_text(pl.col("description").first(ignore_nulls=True).over("group")),
         pl.col("category").replace("", None),
         image=pl.coalesce("image", "_cover"),
+        color=pl.coalesce("color", "_color"),
+        size=pl.coalesce("size", "_size"),
     )
-    return items.drop("_active", "_cover", "_variant")
+    unused = ["google_product_category"] * items["google_product_category"].is_null().all()
+    return items.drop("_color", "_size", "_cover", "_variant", *unused)
+
+
+def _stock(rows: pl.DataFrame, name: str, problems: list[str]) -> pl.Expr:
+    """Each variant's quantity, or null where it is sold whatever that is."""
+    quantity = first_of(rows, "variant_inventory_qty", "inventory_quantity")
+    policy = first_of(rows, "variant_inventory_policy", "continue_selling_when_out_of_stock")
+    counted = ~policy.str.to_lowercase().is_in(["continue", "true"]).fill_null(False)
+    if trackers := {"variant_inventory_tracker", "inventory_tracker"} & set(rows.columns):
+        counted &= first_of(rows, *trackers).is_not_null()
+    if rows.select(counted.any() & quantity.is_null().all()).item():
+        problems.append(
+            f"{name} holds no quantities, as when a shop has several locations, so its stock is "
+            "unknown and everything counts as in stock: add a Variant Inventory Qty column from "
+            "the inventory export"
+        )
+    return pl.when(counted).then(quantity)
 
 
 def linked_outfits(table: Table) -> list[Outfit]:
@@ -117,7 +178,9 @@ def order_outfits(table: Table, known: set[str]) -> list[Outfit]:
     sku = first_of(cells, "lineitem_sku").str.strip_prefix("'")
     lines = cells.select(
         "name",
-        item=pl.when(sku.is_in(known)).then(sku).otherwise(first_of(cells, "lineitem_name")),
+        item=pl.when(sku.is_in(known))
+        .then(sku)
+        .otherwise(decoded(first_of(cells, "lineitem_name"))),
         cancelled=first_of(cells, "cancelled_at").is_not_null(),
     ).drop_nulls()
     baskets = lines.group_by("name", maintain_order=True).agg("item", pl.col("cancelled").any())

@@ -1,19 +1,39 @@
 """Read WooCommerce's product export."""
 
 import re
+from dataclasses import replace
 
 import polars as pl
 
+from goeswith.catalog.prices import with_prices
 from goeswith.catalog.schema import Outfit
 from goeswith.catalog.tables import Table, first_of
-from goeswith.catalog.values import flags, numbers, plain_text
-from goeswith.catalog.variants import colour_option, colourways
+from goeswith.catalog.values import plain_text, with_flags
+from goeswith.catalog.variants import OPTIONS, Option, colourways, option_columns
 
 HEADERS = {"regular_price", "visibility_in_catalog", "visibility_in_catalogue", "cross_sells"}
+# Cells that stay in English when the headers are translated.
+TYPES = r"^(simple|variable|variation|grouped|external)(, (downloadable|virtual))*$"
+VISIBILITIES = r"^(visible|catalog|search|hidden)$"
 
 
 def recognises(table: Table) -> bool:
     return {"type", "name"} <= set(table.keys) and bool(HEADERS & set(table.keys))
+
+
+def is_translated(table: Table) -> bool:
+    """Whether this is WooCommerce's export under headers in another language."""
+    cells = replace(table, raw=table.raw.head(200)).cells()
+
+    def holding(pattern: str) -> set[str]:
+        fits = (column.drop_nulls().str.contains(pattern) for column in cells)
+        return {fit.name for fit in fits if fit.sum() > 0.8 * len(fit)}
+
+    types, visibilities = holding(TYPES) & set(table.keys[:2]), holding(VISIBILITIES)
+    if not types or visibilities & {*HEADERS, "visibility"}:
+        return False
+    english = types <= {"type", "product_type"} and {"name", "title"} & set(table.keys)
+    return bool(visibilities) or not english
 
 
 def numbers_of(cells: pl.DataFrame) -> pl.Expr:
@@ -37,12 +57,13 @@ def read(table: Table, problems: list[str]) -> pl.DataFrame:
         return first_of(cells, *names)
 
     options = [
-        (pl.col(name), cell(name.replace("_name", "_value_s")))
+        Option(pl.col(name), cell(name.replace("_name", "_value_s")))
         for name in cells.columns
         if re.fullmatch(r"attribute_\d+_name", name)
     ]
     visibility = cell("visibility_in_catalog", "visibility_in_catalogue").str.to_lowercase()
     rows = cells.select(
+        *option_columns(cells, options),
         reference=references(cells),
         number="id:" + numbers_of(cells),
         parent=pl.when(cell("type").str.contains("(?i)variation")).then(
@@ -53,28 +74,24 @@ def read(table: Table, problems: list[str]) -> pl.DataFrame:
         category=cell("categories"),
         tags=cell("tags"),
         brand=cell("brands"),
-        color=colour_option(cells, options),
         image=cell("images").str.extract(r"^(.*?)(?:,\s*(?:https?:|/)|,\s|$)"),
         url=pl.coalesce(cell("external_url"), "/?p=" + numbers_of(cells)),
-        regular=cell("regular_price"),
-        # A sale with dates may be over or yet to come.
-        sale=pl.when(cell("date_sale_price_starts", "date_sale_price_ends").is_null()).then(
-            cell("sale_price")
-        ),
+        price=cell("regular_price"),
+        _sale=cell("sale_price"),
+        _sale_starts=cell("date_sale_price_starts"),
+        _sale_ends=cell("date_sale_price_ends"),
         in_stock=cell("in_stock"),
-        published=cell("published"),
+        published=cell("published").str.replace(r"^2(\.0+)?$", "pending"),
         visible=visibility.ne_missing("hidden"),
     )
-    prices = rows.select(price=pl.coalesce("sale", "regular"))["price"]
-    rows = rows.with_columns(
-        numbers(prices, problems, typed=table.typed),
-        flags(rows["in_stock"]),
-        published=flags(rows["published"]) & pl.col("visible"),
-    )
+    name = pl.coalesce("reference", "title")
+    rows = with_prices(with_flags(rows, name, problems), name, problems, typed=table.typed)
+    rows = rows.with_columns(published=pl.col("published") & pl.col("visible"))
+    prices = [column for column in ("price", "_prices") if column in rows.columns]
     products = rows.filter(pl.col("parent").is_null()).with_columns(group="reference")
     parents = dict(products.select("number", "group").drop_nulls().rows())
     variations = rows.drop_nulls("parent").select(
-        "color", "image", "price", "in_stock", "published", "reference", "number",
+        *OPTIONS, *prices, "image", "in_stock", "published", "reference", "number",
         group=pl.col("parent").replace(parents),
     )  # fmt: skip
     problems += [
@@ -89,6 +106,7 @@ def read(table: Table, problems: list[str]) -> pl.DataFrame:
         variations, on="group", how="left", suffix="_own", maintain_order="left_right"
     )
     varied = pl.col("in_stock_own").is_not_null()
+    priced = pl.col("price_own").is_not_null()
     one_colour = pl.when(~pl.col("color").str.contains(",")).then("color")
     variants = joined.select(
         "group",
@@ -99,9 +117,10 @@ def read(table: Table, problems: list[str]) -> pl.DataFrame:
         "brand",
         "url",
         "published",
+        *(pl.coalesce(f"{name}_own", name).alias(name) for name in OPTIONS if name != "color"),
+        *(pl.when(priced).then(f"{name}_own").otherwise(name).alias(name) for name in prices),
         color=pl.coalesce("color_own", one_colour),
         image="image_own",
-        price=pl.coalesce("price_own", "price"),
         in_stock=pl.when(varied)
         .then(pl.col("in_stock_own") & pl.col("published_own"))
         .otherwise("in_stock"),

@@ -22,8 +22,9 @@ def read_catalog(source: TableSource, columns: Mapping[str, str] | None = None) 
     path = Path(source).expanduser() if isinstance(source, str | Path) else None
     if path and path.is_dir():
         catalog = _from_folder(path, columns or {})
-    elif path and path.suffix.lower() in {".xml", ".rss", ".atom"}:
-        catalog = _from_table(merchant.read_xml(path), {}, feed=True)
+    elif path and path.is_file() and merchant.is_xml(path):
+        problems: list[str] = []
+        catalog = _from_table(merchant.read_xml(path, problems), {}, problems, feed=True)
     else:
         catalog = _from_file(source, columns or {})
     if catalog.items.is_empty():
@@ -32,14 +33,25 @@ def read_catalog(source: TableSource, columns: Mapping[str, str] | None = None) 
 
 
 def _from_file(source: TableSource, columns: Mapping[str, str]) -> Catalog:
-    return _from_table(read_table(source, HEADERS | set(map(key, columns.values()))), columns)
-
-
-def _from_table(table: Table, columns: Mapping[str, str], *, feed: bool = False) -> Catalog:
     problems: list[str] = []
+    table = read_table(source, HEADERS | set(map(key, columns.values())), problems)
+    return _from_table(table, columns, problems)
+
+
+def _from_table(
+    table: Table, columns: Mapping[str, str], problems: list[str], *, feed: bool = False
+) -> Catalog:
     source: pl.DataFrame | None = None
+    if not columns and woocommerce.is_translated(table):
+        raise GoeswithError(
+            f"{table.name} is a WooCommerce export with translated headers: set your language to "
+            "English under Users > Profile, and export it again."
+        )
     if not columns and shopify.recognises(table):
         name, items, source = "Shopify", shopify.read(table, problems), table.raw
+        if not table.whole:  # importing it without those rows would delete their variants
+            source = None
+            problems.append(f"no import file can be made until {table.name} is mended")
     elif not columns and woocommerce.recognises(table):
         name, items, source = "WooCommerce", woocommerce.read(table, problems), table.raw
     elif not columns and (feed or merchant.recognises(table)):

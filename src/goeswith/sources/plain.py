@@ -1,14 +1,17 @@
 """Read goeswith's own catalogue table, and give every other reader's items the same shape."""
 
+import time
 from collections.abc import Mapping
 from pathlib import Path
 
 import polars as pl
 
 from goeswith.catalog.fields import COLUMNS, TEXT_COLUMNS
+from goeswith.catalog.prices import priced, sale_period, with_prices
 from goeswith.catalog.schema import MAX_ITEMS
-from goeswith.catalog.tables import Table, key
-from goeswith.catalog.values import flags, numbers
+from goeswith.catalog.tables import Table, first_of, key
+from goeswith.catalog.values import decoded, with_flags
+from goeswith.catalog.variants import with_sizes_merged
 from goeswith.errors import GoeswithError
 
 SYNONYMS = {
@@ -19,6 +22,16 @@ SYNONYMS = {
     "age": ("age_group",),
     "in_stock": ("instock", "availability", "available", "stock"),
 }
+# These fill one of our columns if the table lacks it, and stay under their own names too.
+STAND_INS = {
+    "category": ("categories", "google_product_category", "product_type"),
+    "gender": ("sex", "geschlecht", "sexe", "sexo"),
+    "department": ("section", "division", "audience"),
+    "size": ("sizes", "available_sizes", "größe", "grösse", "taille", "talla", "taglia"),
+    "season": ("seasons", "saison"),
+    "occasion": ("occasions",),
+}
+MARKED_UP = ("title", "category", "tags", "brand", "color", "material", "pattern")
 HEADERS = {*COLUMNS, *(name for names in SYNONYMS.values() for name in names)}
 URL = r"(?i)^https?://"
 
@@ -50,15 +63,12 @@ def standardise(
     """Give the items every standard column in its type, and each id once."""
     if items.height > MAX_ITEMS:
         raise GoeswithError(f"The catalogue has over {MAX_ITEMS:,} items: split it by department.")
-    absent = [name for name in COLUMNS if name not in items.columns]
-    items = items.with_columns(pl.lit(None, pl.String).alias(name) for name in absent)
-    items = items.with_columns(pl.col(TEXT_COLUMNS).cast(pl.String))
-    items = _identified(items, problems)
+    items = with_every_column(items)
+    items = with_flags(_with_ids(items, problems), pl.col("id"), problems)
+    items = _each_once(with_sizes_merged(items), problems)
     if items.schema["price"] == pl.String:
-        items = items.with_columns(numbers(items["price"], problems, typed=typed))
-    items = items.with_columns(
-        flags(items[name].cast(pl.String)) for name in ("in_stock", "published")
-    )
+        items = with_prices(_with_sale(items), pl.col("id"), problems, typed=typed)
+    items = priced(items, time.time())
     image = pl.col("image").str.replace(r"^//", "https://")
     path = image.str.replace_all("\\", "/", literal=True)
     absolute = path.str.contains(r"^(/|[A-Za-z]:/)")
@@ -72,12 +82,37 @@ def standardise(
     ).select(*COLUMNS, pl.exclude(COLUMNS))
 
 
-def _identified(items: pl.DataFrame, problems: list[str]) -> pl.DataFrame:
+def with_every_column(items: pl.DataFrame) -> pl.DataFrame:
+    """Add the standard columns that the items lack, and decode the entities in their text."""
+    items = items.with_columns(
+        first_of(items, *STAND_INS.get(name, ())).alias(name)
+        for name in COLUMNS
+        if name not in items.columns
+    )
+    items = items.with_columns(pl.col(TEXT_COLUMNS).cast(pl.String))
+    return items.with_columns(decoded(pl.col(name)) for name in MARKED_UP)
+
+
+def _with_sale(items: pl.DataFrame) -> pl.DataFrame:
+    period = sale_period(first_of(items, "sale_price_effective_date"))
+    starts = first_of(items, "sale_starts", "sale_start", "sale_start_date", "sale_from")
+    ends = first_of(items, "sale_ends", "sale_end", "sale_end_date", "sale_until")
+    return items.with_columns(
+        _sale=first_of(items, "sale_price"),
+        _sale_starts=pl.coalesce(starts, period["_sale_starts"]),
+        _sale_ends=pl.coalesce(ends, period["_sale_ends"]),
+    )
+
+
+def _with_ids(items: pl.DataFrame, problems: list[str]) -> pl.DataFrame:
     problems += [
         f"a row with no id was left out ({title or image or 'it has no title either'})"
         for title, image in items.filter(pl.col("id").is_null()).select("title", "image").rows()
     ]
-    items = items.drop_nulls("id")
+    return items.drop_nulls("id")
+
+
+def _each_once(items: pl.DataFrame, problems: list[str]) -> pl.DataFrame:
     first = items["id"].is_first_distinct()
     problems += [
         f"{item}: this id is used more than once, and its first row was kept"

@@ -1,0 +1,140 @@
+"""Decide who an item is for, by weighing each piece of evidence."""
+
+import re
+from collections import Counter
+from functools import lru_cache
+from typing import NamedTuple
+
+from goeswith.catalog.garments import Garment
+from goeswith.catalog.sizes import for_children
+from goeswith.catalog.vocabulary import Vocabulary, tokens
+
+WOMEN, MEN, UNISEX, CHILD, ADULT = "women", "men", "unisex", "child", "adult"
+# A column outweighs any one other source, but not two: feeds fill theirs in with a default.
+WEIGHTS = {
+    "column": 8,
+    "category": 6,
+    "department": 6,
+    "title": 6,
+    "sizes": 5,
+    "kind": 5,
+    "tags": 4,
+}
+WEIGHTS["gender"] = WEIGHTS["column"]  # for the age: "boys" gives both
+# A feed's "male" does not outweigh a dress that the category and the title both call one.
+FEED_GENDERS, CONFIRMED = {"male", "female"}, 9
+LETTERS = {"f": WOMEN, "w": WOMEN, "m": MEN, "u": UNISEX}
+GENDER_OF = dict.fromkeys(
+    (
+        "dress", "skirt", "blouse", "heels", "bra", "underdress", "lingerie set", "nightdress",
+        "bikini", "bikini set", "bikini top", "bikini bottom", "swimsuit", "lingerie body",
+    ),
+    WOMEN,
+) | {"boxers": MEN, "swim shorts": MEN}  # fmt: skip
+# Without their accents, these are the names of styles and brands: "Nina" is not "niña".
+NAMES = r"nin[ao]|bebe|garcon"
+NAMES_IN_CATEGORY = re.compile(rf"\b(?:{NAMES})\b", re.IGNORECASE)
+# In a title these are names too, unless as in "girl's", "for girl", "baby girl" and "baby romper".
+NAMES_IN_TITLE = re.compile(
+    rf"\b(?:{NAMES}|(?<!baby )(?<!for )(?:man|woman|boy|girl|kid|lady)|youth|dame?|herr|barn"
+    r"|chic[ao]|kinder|baby(?! (?:boy|girl|romper|bodysuit|onesie|grow|sleepsuit)))\b(?!['’]s)",
+    re.IGNORECASE,
+)
+
+
+class Clues(NamedTuple):
+    """An item's cells that tell who it is for."""
+
+    gender: str | None
+    age: str | None
+    category: str | None
+    department: str | None
+    title: str | None
+    tags: str | None
+    brand: str | None
+    size: str | None
+
+
+class Verdict(NamedTuple):
+    value: str | None = None
+    source: str | None = None
+    doubt: str | None = None
+
+
+class AudienceReader:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self.told = lru_cache(maxsize=2**16)(self._tell)
+
+    def read(self, clues: Clues, garment: Garment, by_hand: list[str]) -> tuple[Verdict, Verdict]:
+        """The gender and the age. What was set `by_hand` is not weighed against anything."""
+        title, tags = clues.title or "", clues.tags or ""
+        if clues.brand:  # "Billionaire Boys Club" says nothing about who wears it
+            title, tags = title.replace(clues.brand, ""), tags.replace(clues.brand, "")
+        told = {
+            "category": self.told(clues.category, "category"),
+            "department": self.told(clues.department, "category"),
+            "title": self.told(title, "title"),
+            "tags": self.told(tags, "tags"),
+        }
+        gender, age_by_gender = self.told(clues.gender, "column")
+        genders = {"column": gender} | {source: pair[0] for source, pair in told.items()}
+        ages = {"column": self.told(clues.age, "column")[1]}
+        ages["gender"] = CHILD if age_by_gender == CHILD else None  # "women" may be a girl's
+        ages |= {source: pair[1] for source, pair in told.items()}
+        ages["sizes"] = CHILD if clues.size and for_children(clues.size) else None
+        weights = WEIGHTS
+        if by_kind := GENDER_OF.get(garment.kind or ""):
+            genders["kind"] = by_kind
+            plain = not any(told[source][0] for source in ("category", "title"))
+            if garment.confirmed and plain and (clues.gender or "").lower() in FEED_GENDERS:
+                weights = WEIGHTS | {"kind": CONFIRMED}
+        if "gender" in by_hand:
+            genders = {"column": gender}
+            ages = ages | {"gender": age_by_gender}
+        if "age" in by_hand:
+            ages = {"column": ages["column"]}
+        return _weighed(genders, weights), _weighed(ages, weights)
+
+    def _tell(self, text: str | None, source: str) -> tuple[str | None, str | None]:
+        """The gender and the age that a text names. Both genders are unisex; both ages, neither."""
+        if not text:
+            return None, None
+        if source == "column" and text.casefold() in LETTERS:
+            return LETTERS[text.casefold()], None
+        words = tokens(text)
+        genders = set(self.vocabulary.scan("gender", words))
+        ages = set(self.vocabulary.scan("age", words))
+        if source != "column" and (genders or ages):
+            names = NAMES_IN_CATEGORY if source == "category" else NAMES_IN_TITLE
+            whole = [t for t in text.split(",") if t.strip().lower() in {"man", "woman"}]
+            words = tokens(names.sub("name", text))
+            genders &= set(self.vocabulary.scan("gender", words + tokens(" ".join(whole))))
+            ages &= set(self.vocabulary.scan("age", words))
+        gender = UNISEX if len(genders) > 1 else next(iter(genders), None)
+        return gender, ages.pop() if len(ages) == 1 else None
+
+
+def _weighed(votes: dict[str, str | None], weights: dict[str, int]) -> Verdict:
+    """The value with the most weight behind it; of equals, the one that came first."""
+    cast = {source: value for source, value in votes.items() if value}
+    if len(cast) < 2:
+        return next((Verdict(value, source) for source, value in cast.items()), Verdict())
+    totals: Counter[str] = Counter()
+    for source, value in cast.items():
+        totals[value] += weights[source]
+    winner = totals.most_common(1)[0][0]
+    behind = [source for source, value in cast.items() if value == winner]
+    # A kind is only a tendency, and unisex agrees with either gender.
+    against = {
+        source: value
+        for source, value in cast.items()
+        if value != winner and source != "kind" and UNISEX not in (value, winner)
+    }
+    if not against:
+        return Verdict(winner, behind[0])
+    doubt = (
+        f"it was read as {winner} by its {' and '.join(behind)}, though it is "
+        f"{next(iter(against.values()))} by its {' and '.join(against)}"
+    )
+    return Verdict(winner, behind[0], doubt)

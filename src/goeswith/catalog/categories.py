@@ -1,0 +1,76 @@
+"""Read a category cell as paths in a hierarchy, in which ancestors decide first."""
+
+import re
+from dataclasses import dataclass, replace
+
+from goeswith.catalog.phrases import BROAD, Named, PhraseReader
+from goeswith.catalog.slots import OTHER
+from goeswith.catalog.vocabulary import tokens
+from goeswith.catalog.worlds import DAY, SLEEP
+
+ARROW = re.compile("[>›»]")
+# A comma parts two paths, unless it is escaped or within a list: "Handbags, Wallets & Cases".
+PATHS = re.compile(r"[;\n]|(?<!\\),(?![^>;|]{0,80} & )")
+ALTERNATIVES = re.compile(r"[&,/+]| (?:and|und|et|y|e|och|og|и) ")
+PETS = "pet wear"
+
+
+@dataclass(frozen=True)
+class Filing:
+    """What one path says about the items under it."""
+
+    kinds: tuple[str, ...] = ()  # that its deepest telling level names
+    certain: bool = False  # they settle the slot
+    above: frozenset[str] = frozenset()  # the slots that earlier levels settled
+    worlds: tuple[str, ...] = ()  # that it allows, the likeliest first
+    perhaps: str | None = None  # a world listed beside day clothes: "Underwear & Socks"
+    unworn: bool = False  # it lies in a department where nothing is worn
+
+
+def paths(category: str) -> list[list[str]]:
+    """Each path's levels. Slashes and bars part levels only in a cell that has no arrows."""
+    category = category.replace("&amp;", "&")
+    if ARROW.search(category):
+        found = (ARROW.split(p) for part in category.split("|") for p in PATHS.split(part))
+    else:
+        found = (re.split("[/|]", path) for path in PATHS.split(category))
+    return [[level.strip() for level in levels if level.strip()] for levels in found]
+
+
+def filings(category: str, phrases: PhraseReader) -> list[Filing]:
+    """What each path that says anything says."""
+    found = (_filing(levels, phrases) for levels in paths(category))
+    return [filing for filing in found if filing != Filing()]
+
+
+def _filing(levels: list[str], phrases: PhraseReader) -> Filing:
+    vocabulary, filing = phrases.vocabulary, Filing()
+    for level in levels:
+        if kind := vocabulary.canonical("unworn", level):
+            return Filing((kind,), certain=True, unworn=True)
+        if not vocabulary.garments(tokens(level), next(iter(filing.worlds), None)):
+            continue
+        names = [phrases.read(part, filing.worlds) for part in ALTERNATIVES.split(level)]
+        if any(name.kind == PETS for name in names):
+            return Filing((PETS,), certain=True, unworn=True)
+        filing = _deeper(filing, [name for name in names if any(name)], vocabulary.slot_of)
+    return filing
+
+
+def _deeper(filing: Filing, names: list[Named], slot_of: dict[str, str]) -> Filing:
+    """The filing one level down, where the level lists these things."""
+    kinds = tuple(name.kind for name in names if name.kind)
+    if kinds:
+        one_slot = len({slot_of[kind] for kind in kinds}) == 1 and len(kinds) == len(names)
+        settled = {slot_of[filing.kinds[0]]} - {OTHER} if filing.certain else set()
+        certain = one_slot and not BROAD.issuperset(kinds)
+        filing = Filing(kinds, certain, filing.above | settled, filing.worlds)
+    named = list(dict.fromkeys(name.world for name in names if name.world))
+    named.sort(key=lambda world: (world == DAY, world != SLEEP))
+    plain = [name.kind for name in names if name.kind and not name.world]
+    if named and not plain and (DAY not in named or named[0] in {DAY, SLEEP}):
+        return replace(filing, worlds=tuple(named), perhaps=None)
+    clothes = any(slot_of[kind] in {"top", "bottom", "dress"} for kind in plain)
+    if not filing.worlds and (clothes or DAY in named):
+        filing = replace(filing, worlds=(DAY,))
+    return replace(filing, perhaps=next((world for world in named if world != DAY), None))
