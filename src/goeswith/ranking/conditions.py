@@ -1,0 +1,153 @@
+"""The conditions of a `where` filter, and the items that meet them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from operator import ge, gt, le, lt
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from goeswith.catalog import sizes
+from goeswith.catalog.describe import SEPARATOR
+from goeswith.catalog.schema import ATTRIBUTES
+from goeswith.catalog.tables import key
+from goeswith.catalog.values import flag, numbers
+from goeswith.errors import GoeswithError
+
+Where = Mapping[str, Any] | str | Iterable[str] | None
+COMPARISONS = {"<": lt, "<=": le, ">": gt, ">=": ge}
+# Signs on either side of the operator would make another one, such as `==`, `<>` or `~=`.
+CONDITION = re.compile(
+    r"([^=<>!]*[^=<>!~^*$|&:+\-\s])\s*(!=|<=|>=|=|<|>)(?!\s*[=<>~])(.*)", re.DOTALL
+)
+LEADING_OPERATOR = re.compile(r"!=.*|[<>]=?\s*-?[\d.]+")
+DATE = r"^\d{4}-\d\d-\d\d"
+PROSE = {"id", "group", "title", "description", "url", "image"}  # a comma in these makes no list
+DERIVED = {"warmth", "formality", "loudness", "volume", "activity"}  # also as `_warmth`
+GENDERS = {"women", "men", "unisex"}
+IS_CHILD = {"adult": False, "child": True, "children": True, "kids": True}
+
+
+class Condition(NamedTuple):
+    column: str
+    operator: str
+    values: tuple[str, ...]
+
+
+def conditions(where: Where) -> tuple[Condition, ...]:
+    """An item must meet them all. Several values for one column's `=` are alternatives."""
+    if isinstance(where, Mapping):
+        found = [part for column, value in where.items() for part in _of_entry(str(column), value)]
+    elif isinstance(where, Iterable):
+        found = [_of_text(text) for text in ([where] if isinstance(where, str) else where)]
+    else:
+        found = [] if where is None else [_of_text(where)]
+    merged: dict[tuple[str, str], tuple[str, ...]] = defaultdict(tuple)
+    for column, operator, values in found:
+        merged["color" if column == "colour" else column, operator] += values
+    return tuple(Condition(*test, values) for test, values in merged.items())
+
+
+def _of_text(text: object) -> Condition:
+    if not (found := CONDITION.fullmatch(text) if isinstance(text, str) else None):
+        raise GoeswithError(
+            f"Cannot filter on {text!r}: write column=value, or use !=, <, <=, > or >=."
+        )
+    return Condition(key(found[1]), found[2], (found[3].strip(),))
+
+
+def _of_entry(column: str, given: Any) -> list[Condition]:
+    """The operator may close the key or open the value: `{"cost<": 9}`, `{"cost": "<9"}`."""
+    if isinstance(given, Mapping):
+        raise GoeswithError(f"Cannot filter {column} on {given!r}: give a value or a list of them.")
+    many = isinstance(given, Iterable) and not isinstance(given, str)
+    values = [str(value) for value in (given if many else [] if given is None else [given])]
+    closed = column.rstrip().endswith(("=", "<", ">"))
+    name, operator, _ = _of_text(column if closed else f"{column}=")
+    marked = [text for text in values if not closed and LEADING_OPERATOR.fullmatch(text)]
+    plain = tuple(text for text in values if text not in marked)
+    found = [_of_text(column + text) for text in marked]
+    return found + [Condition(name, operator, plain)] * (bool(plain) or not marked)
+
+
+def meets(frame: pl.DataFrame, condition: Condition) -> pl.Series:
+    """Whether each item meets the condition. A blank cell meets `!=` alone."""
+    column, operator, values = condition
+    if column == "margin" and column not in frame.columns and "cost" in frame.columns:
+        cost = numbers(frame["cost"].cast(pl.String), typed=True)
+        frame = frame.with_columns(margin=(1 - cost / pl.col("price")).fill_nan(None))
+    if column not in frame.columns:
+        names = ", ".join(name for name in frame.columns if not name.startswith("_"))
+        raise GoeswithError(f"There is no column {column!r} to filter on: use one of {names}.")
+    if operator in COMPARISONS:
+        test = pl.all_horizontal(True, *(_compares(frame, column, operator, v) for v in values))
+    else:
+        test = _has(frame, column, [value.strip().lower() for value in values])
+    met = frame.with_columns(test.fill_null(False).alias("_met"))["_met"]
+    return ~met if operator == "!=" else met
+
+
+def _has(frame: pl.DataFrame, column: str, wanted: Sequence[str]) -> pl.Expr:
+    """The cell, an entry of its list, or what was read from the item, is one of the values."""
+    cell = pl.col(column)
+    if frame.schema[column] == pl.Boolean:
+        if unclear := [value for value in wanted if flag(value) is None]:
+            raise GoeswithError(f"{column} cannot be {unclear[0]!r}: write true or false.")
+        return cell.is_in([flag(value) for value in wanted])
+    amounts = pl.Series(wanted, dtype=pl.String).cast(pl.Float64, strict=False).drop_nulls()
+    if frame.schema[column].is_numeric():
+        return cell.is_in(amounts.to_list())
+    if column == "size":
+        asked = [size for value in wanted for size in sizes.all_sizes(value)]
+        return _by_sizes(frame, asked)
+    cell = cell.str.to_lowercase()
+    if column == "gender":  # what was decided, which the column may have lost
+        return pl.col("_gender").is_in(wanted) | cell.is_in(list(set(wanted) - GENDERS))
+    if column == "age":
+        decided = [IS_CHILD[value] for value in wanted if value in IS_CHILD]
+        return pl.col("_child").is_in(decided) | cell.is_in(list(set(wanted) - set(IS_CHILD)))
+    test, packed = cell.is_in(wanted), [f"{SEPARATOR}{value}{SEPARATOR}" for value in wanted]
+    if column not in PROSE:
+        marks = r"[,;|\n\[\]>]" if column == "category" else r"[,;|\n\[\]]"
+        entries = (SEPARATOR + cell + SEPARATOR).str.replace_all(
+            rf"""['"]?\s*{marks}\s*['"]?""", SEPARATOR
+        )
+        decimal = cell.str.contains(r"^-?\d+,\d\d?$") & (column != "tags")
+        test |= entries.str.contains_any(packed) & ~decimal
+    if column in {*ATTRIBUTES, "world"}:
+        test |= pl.col(f"_{column}").str.contains_any(packed)
+    if column in DERIVED and f"_{column}" in frame.columns:
+        numeric = frame.schema[f"_{column}"].is_numeric()
+        test |= pl.col(f"_{column}").is_in(amounts.to_list() if numeric else wanted)
+    return test
+
+
+def _by_sizes(frame: pl.DataFrame, asked: list[sizes.Size]) -> pl.Expr:
+    runs, places = sizes.distinct_runs(frame)
+    met = pl.Series([sizes.any_fits(asked, sizes.in_stock(*run)) for run in runs], dtype=pl.Boolean)
+    return pl.lit(met.gather(places))
+
+
+def _compares(frame: pl.DataFrame, column: str, operator: str, bound: str) -> pl.Expr:
+    """The cell's number or date, or any number in its list, lies on that side of the bound."""
+    compare, fault = COMPARISONS[operator], f"Cannot filter on {column}{operator}{bound}"
+    cells = frame[f"_{column}" if column in DERIVED and f"_{column}" in frame.columns else column]
+    if re.fullmatch(DATE, bound) and cells.dtype == pl.String and cells.str.contains(DATE).any():
+        return pl.lit(compare(cells.str.extract(DATE, 0), bound))
+    if not re.fullmatch(r"-?(\d+\.?\d*|\.\d+)([eE][-+]?\d\d?)?", bound, re.ASCII):
+        raise GoeswithError(
+            f"{fault}: compare with a number such as 0.4, or a date such as 2030-12-31."
+        )
+    if cells.dtype.is_numeric():
+        return pl.lit(compare(cells, float(bound)))
+    entries = cells.cast(pl.String).str.replace_all(r",\s+|;", SEPARATOR).str.split(SEPARATOR)
+    listed = entries.to_frame("entry").with_row_index("row").explode("entry")
+    text = listed["entry"].str.strip_chars(" []")
+    amounts = numbers(text.str.strip_prefix("-").alias(column), typed=True)
+    if amounts.is_null().all() and not cells.is_null().all():
+        raise GoeswithError(f"{fault}: that column holds no numbers, so use = or !=.")
+    signed = amounts * (1 - 2 * text.str.starts_with("-").cast(pl.Int8))
+    return pl.int_range(pl.len()).is_in(
+        listed["row"].filter(compare(signed, float(bound))).cast(pl.Int64).implode()
+    )
