@@ -12,6 +12,7 @@ from goeswith.catalog.vocabulary import Vocabulary
 from goeswith.features.fetch import is_url
 from goeswith.features.items import Items
 from goeswith.features.photos import PhotoOptions, Photos, stamp
+from goeswith.knowledge.attributes import ATTRIBUTE_COLUMNS, SCALES, with_attributes
 from goeswith.pipeline.photos import with_photos
 
 # Our own columns beside a reader's. With `DESCRIBED` and a reader's `_names`, these are all.
@@ -21,12 +22,12 @@ GIVEN = {
     "_stamp": pl.String,  # what changes when the file at `image` does
     "_hidden": pl.Boolean,
 }
-DERIVED = DESCRIBED | {"_photo": pl.String}  # the digest of the item's photo
+DERIVED = DESCRIBED | ATTRIBUTE_COLUMNS | {"_photo": pl.String}  # the digest of the item's photo
 # An item in which none of these has changed keeps what was derived for it, and its vectors.
-WATCHED = (
-    *(name for name in READ_COLUMNS if name != "slot"),
+WATCHED = tuple(dict.fromkeys([
+    *(name for name in READ_COLUMNS if name != "slot"), *SCALES, "season", "occasion", "activity",
     "id", "description", "image", "_stamp", "_given_slot", "_given_photo",
-)  # fmt: skip
+]))  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -132,4 +133,4 @@ def _derive(
     rows = rows.with_columns(
         pl.col("slot").fill_null(OTHER), pl.col("_slot_from").fill_null(source)
     )
-    return rows, photos, problems
+    return with_attributes(Items(rows, photos)), photos, problems

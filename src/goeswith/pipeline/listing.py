@@ -8,6 +8,7 @@ import polars as pl
 
 from goeswith.catalog.describe import SEPARATOR, label
 from goeswith.catalog.schema import ATTRIBUTES
+from goeswith.knowledge.attributes import ATTRIBUTE_COLUMNS
 from goeswith.ranking.index import ItemIndex
 from goeswith.ranking.results import Look, Match, Rating
 
@@ -21,6 +22,7 @@ def readable(items: pl.DataFrame) -> pl.DataFrame:
         for name in ATTRIBUTES
     }
     return items.with_columns(
+        *(pl.col(name).alias(name.removeprefix("_")) for name in ATTRIBUTE_COLUMNS),
         slot_from="_slot_from",
         gender="_gender",
         gender_from="_gender_from",
