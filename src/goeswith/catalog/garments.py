@@ -92,9 +92,7 @@ class GarmentReader:
         if unworn and not agreeing:
             doubt = f"its title says {titled}, but nothing in its category is worn"
             return unworn[0], None if slot == OTHER else doubt
-        best = max(agreeing or found, key=lambda f: (_apart(f), f.certain, bool(f.kinds)))
-        if not agreeing and not best.kinds:
-            best = replace(max(found, key=lambda f: (f.certain, bool(f.kinds))), worlds=best.worlds)
+        best = max(agreeing or found, key=lambda f: (f.certain, bool(f.kinds), _apart(f)))
         for other in found if not _apart(best) else ():
             sets = titled in ADAPTABLE and BROAD.issuperset(other.kinds)
             if _apart(other) and (not other.kinds or sets):
@@ -110,6 +108,8 @@ class GarmentReader:
         if filing.unworn:
             return Garment(filing.kinds[0], OTHER, "category", world_from="category")
         title = self.phrases.read(clues.title or "", filing.worlds)
+        if filing.perhaps and not title.kind:
+            title = self.phrases.read(clues.title or "", (filing.perhaps,))
         if title.kind == "leggings" and DENIER.search(clues.title or ""):
             return Garment("tights", self.slot_of["tights"], "title")
         kind, source = self._kind(filing, title)

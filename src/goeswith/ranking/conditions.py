@@ -91,6 +91,8 @@ def meets(frame: pl.DataFrame, condition: Condition) -> pl.Series:
 def _has(frame: pl.DataFrame, column: str, wanted: Sequence[str]) -> pl.Expr:
     """The cell, an entry of its list, or what was read from the item, is one of the values."""
     cell = pl.col(column)
+    if not wanted:
+        return pl.lit(False)
     if frame.schema[column] == pl.Boolean:
         if unclear := [value for value in wanted if flag(value) is None]:
             raise GoeswithError(f"{column} cannot be {unclear[0]!r}: write true or false.")
