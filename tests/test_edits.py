@@ -1,5 +1,7 @@
 """What people decide: it is kept, listed and taken back."""
 
+from datetime import datetime
+
 import polars as pl
 import pytest
 from helpers import changed, ids_in, run, run_json
@@ -195,3 +197,23 @@ def test_photos_that_reach_a_store_of_text_count(catalog):
     assert len(lists) > 1
     tops = ids_in(few, "top")
     assert stylist.scores(tops, ids) == pytest.approx(Stylist.train(few).scores(tops, ids))
+
+
+def test_edits_follow_an_item_that_is_split_into_colourways(rack):
+    stylist = Stylist.train(rack)
+    stylist.edit("skirt", hidden=True)
+    parts = [rack[4] | {"id": f"skirt/{colour}", "group": "skirt"} for colour in ("black", "red")]
+    stylist.update(rack[:4] + parts + rack[5:])
+    assert offered(stylist) == {"jeans", "boots"}
+    assert stylist.reset("skirt").ids == ["skirt/black", "skirt/red"]
+
+
+def test_a_sale_starts_and_ends_in_a_store_that_is_not_updated(rack, tmp_path, monkeypatch):
+    sale = {"sale_price": "30", "sale_starts": "2090-01-01", "sale_ends": "2090-01-31"}
+    Stylist.train([row | sale for row in rack]).save(tmp_path / "store")
+    stylist = Stylist.load(tmp_path / "store")
+    stylist.edit("skirt", price=45)
+    for day, price in (("2089-12-30", 60), ("2090-01-15", 30), ("2090-02-02", 60)):
+        monkeypatch.setattr("time.time", datetime.fromisoformat(day).timestamp)
+        assert (stylist.item("jeans")["price"], stylist.item("skirt")["price"]) == (price, 45)
+        assert bool(stylist.match("shirt", slot="bottom", max_price=40)) == (price == 30)

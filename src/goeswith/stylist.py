@@ -446,7 +446,7 @@ class Stylist:
     @property
     def items(self) -> pl.DataFrame:
         """Every item as it was read, with what was decided about it and from what."""
-        return listing.readable(self.state.items.frame)
+        return listing.readable(self.state.index.frame)
 
     def item(self, item: str) -> dict[str, Any]:
         """Look one item up.

@@ -263,8 +263,14 @@ def _filters(own: Parser) -> None:
         "--where",
         action="append",
         default=[],
-        metavar="COLUMN=VALUE",
-        help="repeat a column to allow several values",
+        metavar="CONDITION",
+        help="such as brand=Acme, 'tags!=sale' or 'margin>0.4'; repeatable",
+    )
+    own.add_argument(
+        "--size",
+        action="append",
+        default=[],
+        help="only what is in stock in it, such as M or shoes=38",
     )
     own.add_argument("--sold-out", action="store_true", help="recommend what is out of stock too")
 

@@ -1,10 +1,11 @@
 """The commands that train a store, or bring it up to date."""
 
 from argparse import Namespace
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from goeswith.cli.output import census, print_json, say
+from goeswith.cli.output import print_json, say
 from goeswith.features.encoders.spec import DEFAULT_ENCODER
 from goeswith.store.folder import Store
 from goeswith.stylist import Stylist
@@ -79,4 +80,9 @@ def _save(stylist: Stylist, folder: Path, done: str, arguments: Namespace) -> No
                 "problems": stylist.problems,
             }
         )
-    say(f"{done} {census(index.frame['slot'].to_list())} and {outfits:,} outfits, in {folder}.")
+    say(f"{done} {_census(index.frame['slot'].to_list())} and {outfits:,} outfits, in {folder}.")
+
+
+def _census(slots: list[str]) -> str:
+    counts = ", ".join(f"{count:,} {slot}" for slot, count in Counter(slots).items())
+    return f"{len(slots):,} items ({counts})"

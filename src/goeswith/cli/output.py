@@ -3,7 +3,6 @@
 import json
 import sys
 import textwrap
-from collections import Counter
 from collections.abc import Sequence
 from itertools import zip_longest
 from typing import Any
@@ -38,11 +37,6 @@ def print_table(header: list[str], rows: list[list[Any]], notes: Sequence[str] =
 
 def say(message: str) -> None:
     print(plain(message), file=sys.stderr)
-
-
-def census(slots: list[str]) -> str:
-    counts = ", ".join(f"{count:,} {slot}" for slot, count in Counter(slots).items())
-    return f"{len(slots):,} items ({counts})"
 
 
 def money(amount: float | None) -> str | None:

@@ -3,8 +3,11 @@
 from argparse import Namespace
 from typing import Any
 
-from goeswith.cli.output import census, money, print_json, print_table, say
+from goeswith.catalog.summary import Summary, summarise
+from goeswith.catalog.worlds import DAY
+from goeswith.cli.output import money, print_json, print_table, say
 from goeswith.errors import GoeswithError
+from goeswith.pipeline.listing import readable
 from goeswith.pipeline.preparing import preview
 from goeswith.store.folder import Store
 from goeswith.stylist import Stylist
@@ -15,17 +18,27 @@ from goeswith.system.terminal import plain
 def items(arguments: Namespace) -> None:
     if Store(arguments.catalog).exists():
         stylist = Stylist.load(arguments.catalog)
-        table, found = stylist.items, stylist.problems
+        frame, found = stylist.state.index.frame, stylist.problems
     else:
-        table, found = preview(arguments.catalog, dict(arguments.column), arguments.vocabulary)
+        frame, found = preview(arguments.catalog, dict(arguments.column), arguments.vocabulary)
     if arguments.problems:
         _print_problems(found, arguments)
     elif arguments.json:
-        print_json(table.to_dicts())
+        print_json(readable(frame).to_dicts())
     else:
-        header = ["id", "slot", "slot from", "wearer", "wearer from", "price", "status", "title"]
-        print_table(header, [_item_row(item) for item in table.iter_rows(named=True)])
-        say(census(table["slot"].to_list()) + ".")
+        header = [
+            "id",
+            "slot",
+            "slot from",
+            "world",
+            "wearer",
+            "wearer from",
+            "price",
+            "status",
+            "title",
+        ]
+        print_table(header, [_item_row(item) for item in readable(frame).iter_rows(named=True)])
+        _say_summary(summarise(frame))
 
 
 def item(arguments: Namespace) -> None:
@@ -85,6 +98,20 @@ def _print_problems(found: list[str], arguments: Namespace) -> None:
         print("\n".join(map(plain, found)) or "There were no problems.")
 
 
+def _say_summary(summary: Summary) -> None:
+    say(f"{summary.items:,} items.")
+    for name, counts in (
+        ("Slots", summary.slots),
+        ("Wearers", summary.wearers),
+        ("Worlds", summary.worlds),
+    ):
+        if counts:
+            say(f"{name}: {', '.join(f'{count:,} {value}' for value, count in counts.items())}.")
+    for concern in summary.concerns:
+        ids = ", ".join(concern.ids) + ", ..." * (concern.count > len(concern.ids))
+        say(f"Needs a look: {concern.count:,} {concern.text} ({ids}).")
+
+
 def _item_row(item: dict[str, Any]) -> list[Any]:
     wearer = " ".join(filter(None, [item["gender"], "child" * (item["age"] == "child")]))
     flags = {
@@ -94,4 +121,6 @@ def _item_row(item: dict[str, Any]) -> list[Any]:
     }
     status = ", ".join(name for name, raised in flags.items() if raised)
     known = [item[name] for name in ("id", "slot", "slot_from")]
-    return [*known, wearer, item["gender_from"], money(item["price"]), status, item["title"]]
+    world = None if item["world"] == DAY else item["world"]
+    decided = ", ".join(dict.fromkeys(filter(None, [item["gender_from"], item["age_from"]])))
+    return [*known, world, wearer, decided, money(item["price"]), status, item["title"]]

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from goeswith.catalog.describe import DESCRIBED, READ_COLUMNS, describe
+from goeswith.catalog.describe import DESCRIBED, READ_COLUMNS, ShopFacts, describe
 from goeswith.catalog.outfits import Rows
 from goeswith.catalog.slots import ALL_SLOTS, OTHER
+from goeswith.catalog.summary import UNTOLD, WAITING
 from goeswith.catalog.vocabulary import Vocabulary
 from goeswith.features.fetch import is_url
 from goeswith.features.items import Items
@@ -15,18 +16,19 @@ from goeswith.features.photos import PhotoOptions, Photos, stamp
 from goeswith.knowledge.attributes import ATTRIBUTE_COLUMNS, SCALES, with_attributes
 from goeswith.pipeline.photos import with_photos
 
-# Our own columns beside a reader's. With `DESCRIBED` and a reader's `_names`, these are all.
+# Our own columns. With `DERIVED`, and a reader's `_names` and `_prices`, that is all.
 GIVEN = {
     "_given_slot": pl.String,  # the slot as the catalogue or an edit states it
     "_given_photo": pl.String,  # the digest of a photo that an edit set
     "_stamp": pl.String,  # what changes when the file at `image` does
     "_hidden": pl.Boolean,
+    "_by_hand": pl.String,  # the fields that an edit set, packed
 }
 DERIVED = DESCRIBED | ATTRIBUTE_COLUMNS | {"_photo": pl.String}  # the digest of the item's photo
 # An item in which none of these has changed keeps what was derived for it, and its vectors.
 WATCHED = tuple(dict.fromkeys([
     *(name for name in READ_COLUMNS if name != "slot"), *SCALES, "season", "occasion", "activity",
-    "id", "description", "image", "_stamp", "_given_slot", "_given_photo",
+    "id", "description", "image", "_stamp", "_given_slot", "_given_photo", "_by_hand",
 ]))  # fmt: skip
 
 
@@ -41,7 +43,9 @@ def given_rows(items: pl.DataFrame) -> pl.DataFrame:
     """A reader's items, with the `GIVEN` columns."""
     stamps = pl.Series([source and stamp(source) for source in items["image"]], dtype=pl.String)
     rows = items.rename({"slot": "_given_slot"})
-    return rows.with_columns(_stamp=stamps, _given_photo=None, _hidden=False).cast(pl.Schema(GIVEN))
+    return rows.with_columns(_stamp=stamps, _given_photo=None, _by_hand=None, _hidden=False).cast(
+        pl.Schema(GIVEN)
+    )
 
 
 def as_given(items: pl.DataFrame) -> pl.DataFrame:
@@ -55,6 +59,7 @@ def process(
     options: PhotoOptions,
     earlier: pl.DataFrame | None = None,
     *,
+    facts: ShopFacts | None = None,
     redo: bool = False,
 ) -> Processed:
     """Add the `DERIVED` columns to `given_rows`.
@@ -69,7 +74,7 @@ def process(
     fresh = _with_earlier_photos(rows.join(carried, on="id", how="anti"), earlier, options)
     problems: list[str] = []
     if fresh.height:
-        fresh, photos, problems = _derive(fresh.sort("_order"), vocabulary, photos, options)
+        fresh, photos, problems = _derive(fresh.sort("_order"), vocabulary, facts, photos, options)
         fresh = fresh.with_columns(_carried=pl.lit(-1, pl.Int64))
         carried = pl.concat([carried, fresh.select(carried.columns)])
     frame = carried.sort(pl.col("slot").cast(pl.Enum(ALL_SLOTS)), "_order").rechunk()
@@ -105,9 +110,13 @@ def _with_earlier_photos(
 
 
 def _derive(
-    rows: pl.DataFrame, vocabulary: Vocabulary, photos: Photos, options: PhotoOptions
+    rows: pl.DataFrame,
+    vocabulary: Vocabulary,
+    facts: ShopFacts | None,
+    photos: Photos,
+    options: PhotoOptions,
 ) -> tuple[pl.DataFrame, Photos, list[str]]:
-    rows = describe(rows.with_columns(slot="_given_slot"), vocabulary)
+    rows = describe(rows.with_columns(slot="_given_slot"), vocabulary, facts)
     unknown = rows["_given_slot"].is_not_null() & rows["_slot_from"].ne_missing("column")
     problems = [
         f"{item}: {slot!r} is not a slot ({', '.join(ALL_SLOTS)}), so it was ignored"
@@ -129,7 +138,7 @@ def _derive(
         f"{item}: neither its text nor a photo tells its slot, so it is 'other'"
         for item in rows["id"].filter(undecided & ~waiting)
     ]
-    source = pl.when(waiting).then(pl.lit("photo, once trained")).otherwise(pl.lit("nothing"))
+    source = pl.when(waiting).then(pl.lit(WAITING)).otherwise(pl.lit(UNTOLD))
     rows = rows.with_columns(
         pl.col("slot").fill_null(OTHER), pl.col("_slot_from").fill_null(source)
     )

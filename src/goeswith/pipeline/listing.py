@@ -6,13 +6,25 @@ from typing import Any
 
 import polars as pl
 
-from goeswith.catalog.describe import SEPARATOR, label
+from goeswith.catalog.describe import SEPARATOR, first_value, label
 from goeswith.catalog.schema import ATTRIBUTES
 from goeswith.knowledge.attributes import ATTRIBUTE_COLUMNS
 from goeswith.ranking.index import ItemIndex
 from goeswith.ranking.results import Look, Match, Rating
 
-LEADING = ("id", "slot", "slot_from", "group", "title", "gender", "gender_from", "age")
+LEADING = (
+    "id",
+    "slot",
+    "slot_from",
+    "group",
+    "title",
+    "gender",
+    "gender_from",
+    "age",
+    "age_from",
+    "world",
+    "world_from",
+)
 
 
 def readable(items: pl.DataFrame) -> pl.DataFrame:
@@ -27,6 +39,9 @@ def readable(items: pl.DataFrame) -> pl.DataFrame:
         gender="_gender",
         gender_from="_gender_from",
         age=pl.when("_child").then(pl.lit("child")).otherwise(pl.lit("adult")),
+        age_from="_age_from",
+        world=first_value("world"),
+        world_from="_world_from",
         hidden="_hidden",
         attributes=pl.struct(value.alias(name) for name, value in values.items()),
     ).select(*LEADING, pl.exclude(*LEADING, "^_.*$"))

@@ -71,7 +71,13 @@ def _combined(reader: State, trainer: State) -> State:
         photos = Photos(encoder, items.photos.stored) if other_encoder else items.photos
         options, frame = PhotoOptions(retry=False), items.frame
         items = process(
-            as_given(frame), trainer.vocabulary, photos, options, frame, redo=True
+            as_given(frame),
+            trainer.vocabulary,
+            photos,
+            options,
+            frame,
+            facts=reader.reading.facts,
+            redo=True,
         ).items
     vectors, approximate = embed_all(training.model, items)
     both = replace(reader, training=training, items=items, vectors=vectors, approximate=approximate)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from goeswith.catalog.fields import FIELDS
+from goeswith.catalog.survey import survey
 from goeswith.features.encoders.spec import RECIPE
 from goeswith.features.photos import PhotoOptions
 from goeswith.knowledge.rules.files import read_rules
@@ -17,12 +17,12 @@ from goeswith.pipeline.items import as_given, process
 from goeswith.pipeline.state import State
 from goeswith.pipeline.training import count_inputs, refit
 from goeswith.pipeline.updating import with_edits
+from goeswith.sources.plain import with_every_column
 from goeswith.store.edits import ADDED, Edits
 from goeswith.store.folder import Store, Version
 from goeswith.store.generation import FORMAT
 
 log = logging.getLogger("goeswith")
-DTYPES = {str: pl.String, float: pl.Float64, bool: pl.Boolean}
 
 
 def current(store: Store) -> tuple[State, Version]:
@@ -38,9 +38,9 @@ def current(store: Store) -> tuple[State, Version]:
 def _from_format_1(old: State, edits: Edits) -> State:
     """Describe the items again, and encode their photos again from the thumbnails."""
     frame, encoder = old.items.frame, old.items.photos.encoder
-    absent = [field for field in FIELDS if field.in_catalog and field.name not in frame.columns]
-    frame = frame.with_columns(pl.lit(None, DTYPES[f.kind]).alias(f.name) for f in absent)
-    rows = _catalog_rows(as_given(frame), old.edits)
+    rows = with_every_column(as_given(frame).rename({"_given_slot": "slot"}))
+    facts = survey(rows, old.vocabulary)
+    rows = _catalog_rows(rows.rename({"slot": "_given_slot"}), old.edits)
     originals = overlay.originals(edits.items, rows)
     given = overlay.by_id(originals)
     edits = Edits(
@@ -51,9 +51,16 @@ def _from_format_1(old: State, edits: Edits) -> State:
     )
     photos = replace(old.items.photos, encoder=replace(encoder, recipe=RECIPE))
     rows, options = overlay.applied(edits.items, rows), PhotoOptions(retry=False)
-    items = process(rows, old.vocabulary, photos, options, frame, redo=True).items
+    items = process(rows, old.vocabulary, photos, options, frame, facts=facts, redo=True).items
     training = replace(old.training, counts=count_inputs(items))
-    state = replace(old, training=training, edits=edits, items=items, originals=originals)
+    state = replace(
+        old,
+        reading=replace(old.reading, facts=facts),
+        training=training,
+        edits=edits,
+        items=items,
+        originals=originals,
+    )
     model = training.model
     if model.name == DEFAULT_MODEL:
         own = [rule for rule in model.rules if rule.origin != model.shipped_rules]
@@ -84,4 +91,4 @@ def _catalog_rows(rows: pl.DataFrame, shown: Edits) -> pl.DataFrame:
     }
     added = [item for item, fields in shown.items.items() if ADDED in fields]
     rows = rows.filter(~(pl.col("id").is_in(added) & pl.col("_stamp").is_null()))
-    return overlay.applied(undone, rows)
+    return overlay.applied(undone, rows).with_columns(_by_hand=pl.lit(None, pl.String))

@@ -5,9 +5,10 @@ from typing import Any
 
 import polars as pl
 
+from goeswith.catalog.describe import READ_COLUMNS, packed
 from goeswith.catalog.fields import FIELDS
 from goeswith.pipeline.items import as_given
-from goeswith.store.edits import ADDED, PHOTO, Edits, Entry
+from goeswith.store.edits import ADDED, PHOTO, Edits, Entry, Key
 from goeswith.store.snapshot import Snapshot
 
 COLUMN_OF = {"slot": "_given_slot", "hidden": "_hidden", PHOTO: "_given_photo"}
@@ -25,6 +26,11 @@ def applied(changes: Changes, rows: pl.DataFrame) -> pl.DataFrame:
             touched[item] = {"id": item, "in_stock": True, "published": True, "_hidden": False}
         if item in touched:
             touched[item] |= {COLUMN_OF.get(k, k): v for k, v in fields.items() if k != ADDED}
+            touched[item]["_by_hand"] = packed(
+                [name for name in sorted(fields) if name in READ_COLUMNS]
+            )
+            if "price" in fields:
+                touched[item]["_prices"] = None  # no sale applies to it
             touched[item]["group"] = touched[item].get("group") or item
     changed = pl.DataFrame(list(touched.values()), schema=rows.schema)
     added = changed.join(rows, on="id", how="anti", maintain_order="left")
@@ -53,15 +59,35 @@ def by_id(rows: pl.DataFrame) -> dict[str, dict[str, Any]]:
     return {row["id"]: row for row in rows.iter_rows(named=True)}
 
 
-def without_lapsed(edits: Edits, rows: pl.DataFrame, read_at: int) -> Edits:
-    """The edits, less the prices and stock that a later catalogue has changed."""
+def reconciled(edits: Edits, rows: pl.DataFrame, read_at: int) -> Edits:
+    """The edits as they apply to a catalogue that was read then."""
+    edits = _following_ids(edits, rows)
     given = by_id(originals(edits.items, rows))
     lapsed = {
-        key: Entry(entry.time + 1, undone=True)
+        key: _undone(entry)
         for key, entry in edits.standing
         if entry.time < read_at and basis(given, *key) not in (None, entry.basis)
     }
     return edits | Edits(lapsed)
+
+
+def _following_ids(edits: Edits, rows: pl.DataFrame) -> Edits:
+    """Where an edited item has been split, as into colourways, its parts take its edits."""
+    listed = {item for item, fields in edits.items.items() if ADDED not in fields}
+    if not (gone := listed - set(originals(edits.items, rows)["id"])):
+        return edits
+    names = pl.concat_list("group", "^_names$")
+    parts = rows.select("id", name=names).explode("name").filter(pl.col("name").is_in(gone))
+    moved: dict[Key, Entry] = {}
+    for part, item in parts.rows():
+        for field in edits.items[item]:
+            entry = edits.entries[item, field]
+            moved |= {(part, field): entry, (item, field): _undone(entry)}
+    return edits | Edits(moved)
+
+
+def _undone(entry: Entry) -> Entry:
+    return Entry(entry.time + 1, undone=True)
 
 
 def _replaced(rows: pl.DataFrame, changed: pl.DataFrame) -> pl.DataFrame:

@@ -2,13 +2,16 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import polars as pl
 
 from goeswith.catalog.brands import brands_in
+from goeswith.catalog.describe import ShopFacts
 from goeswith.catalog.schema import Catalog, Outfit
+from goeswith.catalog.summary import contradictions
+from goeswith.catalog.survey import survey
 from goeswith.catalog.tables import TableSource
 from goeswith.catalog.vocabulary import Vocabulary, Words, read_words
 from goeswith.features.items import Items
@@ -17,8 +20,7 @@ from goeswith.knowledge.rules.files import RuleFiles, read_rules
 from goeswith.knowledge.rules.rule import Rule
 from goeswith.models.registry import model_class
 from goeswith.pipeline import overlay
-from goeswith.pipeline.items import given_rows, process
-from goeswith.pipeline.listing import readable
+from goeswith.pipeline.items import Processed, given_rows, process
 from goeswith.sources.catalogs import read_catalog
 from goeswith.sources.outfits import OutfitSource, outfit_problems, read_outfits
 from goeswith.store.edits import Edits
@@ -57,7 +59,7 @@ def prepare(
     """Check the small files first, so that a mistake in one does not wait for the photos."""
     catalog, words = inputs.catalog, _words(inputs.catalog, inputs.vocabulary)
     vocabulary, given = Vocabulary(words), given_rows(catalog.items)
-    edits = overlay.without_lapsed(inputs.edits, given, time)
+    edits = overlay.reconciled(inputs.edits, given, time)
     rows = overlay.applied(edits.items, given)
     outfits = (
         catalog.outfits or [] if inputs.outfits is None else read_outfits(inputs.outfits, rows)
@@ -67,8 +69,9 @@ def prepare(
         name: read_rules(inputs.rules, model_class(name).shipped_rules, vocabulary, rows)
         for name in models
     }
-    done = process(rows, vocabulary, photos, options)
-    reading = reading_of(catalog, done.problems + problems, time)
+    facts = survey(catalog.items, vocabulary)
+    done = process(rows, vocabulary, photos, options, facts=facts)
+    reading = reading_of(catalog, facts, done, time, problems)
     originals = overlay.originals(edits.items, given)
     return Prepared(done.items, originals, edits, outfits, rules, words, reading)
 
@@ -79,15 +82,18 @@ def preview(
     """The items as `train` would read them, and the problems, without downloading a photo."""
     catalog = read_catalog(source, columns)
     vocabulary = Vocabulary(_words(catalog, vocabulary_file))
-    done = process(given_rows(catalog.items), vocabulary, Photos(), PhotoOptions(preview=True))
-    report(problems := catalog.problems + done.problems)
-    return readable(done.items.frame), problems
+    rows, facts = given_rows(catalog.items), survey(catalog.items, vocabulary)
+    done = process(rows, vocabulary, Photos(), PhotoOptions(preview=True), facts=facts)
+    return done.items.frame, reading_of(replace(catalog, source=None), facts, done, 0).problems
 
 
-def reading_of(catalog: Catalog, more_problems: list[str], time: int) -> Reading:
-    report(problems := catalog.problems + more_problems)
+def reading_of(
+    catalog: Catalog, facts: ShopFacts, done: Processed, time: int, more: Sequence[str] = ()
+) -> Reading:
+    problems = [*catalog.problems, *done.problems, *more, *contradictions(done.items.frame)]
+    report(problems)
     export = None if catalog.source is None else as_parquet(catalog.source)
-    return Reading(time, catalog.format, problems, export)
+    return Reading(time, facts, catalog.format, problems, export)
 
 
 def report(problems: list[str]) -> None:

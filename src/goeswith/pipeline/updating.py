@@ -4,12 +4,14 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
+from goeswith.catalog.describe import ShopFacts
 from goeswith.catalog.schema import Catalog
+from goeswith.catalog.survey import survey
 from goeswith.errors import GoeswithError
 from goeswith.features.photos import PhotoOptions
 from goeswith.pipeline import overlay
 from goeswith.pipeline.embedding import embed_new
-from goeswith.pipeline.items import given_rows, process
+from goeswith.pipeline.items import Processed, given_rows, process
 from goeswith.pipeline.preparing import reading_of
 from goeswith.pipeline.state import State
 from goeswith.pipeline.training import refit_if_blind
@@ -41,10 +43,12 @@ def update(
             "cut-off export would: export it again, or confirm with --allow-drop (allow_drop=True)."
         )
     added = rows.join(before, on="id", how="anti", maintain_order="left")["id"].to_list()
-    state, problems = _with_rows(
-        state, rows, overlay.without_lapsed(state.edits, rows, time), options
+    edits, facts = (
+        overlay.reconciled(state.edits, rows, time),
+        survey(catalog.items, state.vocabulary),
     )
-    state = replace(state, reading=reading_of(catalog, problems, time))
+    state, done = _with_rows(state, rows, facts, edits, options)
+    state = replace(state, reading=reading_of(catalog, facts, done, time))
     return refit_if_blind(state, options.device), Update(added, dropped)
 
 
@@ -54,17 +58,22 @@ def with_edits(state: State, edits: Edits) -> State:
         return state
     if edits.items != state.edits.items:
         rows = overlay.catalog_rows(state)
-        edits = overlay.without_lapsed(edits, rows, state.reading.time)
-        state, _ = _with_rows(state, rows, edits, PhotoOptions("cpu", retry=False))
+        edits = overlay.reconciled(edits, rows, state.reading.time)
+        state, _ = _with_rows(
+            state, rows, state.reading.facts, edits, PhotoOptions("cpu", retry=False)
+        )
     return replace(state, edits=edits)
 
 
 def _with_rows(
-    state: State, rows: pl.DataFrame, edits: Edits, options: PhotoOptions
-) -> tuple[State, list[str]]:
+    state: State, rows: pl.DataFrame, facts: ShopFacts, edits: Edits, options: PhotoOptions
+) -> tuple[State, Processed]:
     edited, items = overlay.applied(edits.items, rows), state.items
-    done = process(edited, state.vocabulary, items.photos, options, items.frame)
+    redo = facts != state.reading.facts
+    done = process(
+        edited, state.vocabulary, items.photos, options, items.frame, facts=facts, redo=redo
+    )
     vectors, approximate = embed_new(state.training.model, done.items, done.carried, state)
     originals = overlay.originals(edits.items, rows)
     fresh = State(state.reading, state.training, edits, done.items, originals, vectors, approximate)
-    return fresh, done.problems
+    return fresh, done

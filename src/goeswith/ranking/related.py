@@ -1,6 +1,7 @@
 """Partners for every product page at once, spread over the catalogue."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, zip_longest
 
 import numpy as np
@@ -9,8 +10,10 @@ from numpy.typing import NDArray
 
 from goeswith.catalog.outfits import Rows
 from goeswith.catalog.slots import ALL_SLOTS, open_slots
+from goeswith.catalog.wearers import in_own_world
 from goeswith.models.base import Scores
 from goeswith.ranking import top
+from goeswith.ranking.availability import size_handicaps
 from goeswith.ranking.index import BLOCK_PAIRS, ItemIndex
 from goeswith.system.progress import track
 
@@ -24,7 +27,7 @@ def pages(
 
     An item gives way to nearly as good ones as it appears on more pages.
     """
-    shown = np.zeros(len(eligible))
+    shown, handicaps = np.zeros(len(eligible)), size_handicaps(index)
     plans = list(_blocks(index, slots))
     found = []
     for rows, partner_slots in track(plans, "Filling pages", len(plans)):
@@ -37,7 +40,8 @@ def pages(
             for slot, (partners, scores, scale) in zip(partner_slots, lists, strict=True):
                 span = index.slot_rows[slot]
                 fair = k * len(eligible) / len(slots) / (span.stop - span.start)
-                merit = scores[n] - spread * scale * np.log2(1 + shown[partners[n]] * 4 / fair)
+                crowding = spread * np.log2(1 + shown[partners[n]] * 4 / fair)
+                merit = scores[n] - scale * (crowding + handicaps[partners[n]])
                 order = np.argsort(-merit, kind="stable")[: np.isfinite(merit).sum()]
                 columns.append(
                     zip(partners[n][order].tolist(), scores[n][order].tolist(), strict=True)
@@ -65,6 +69,7 @@ def _short_lists(
     """Each row's best partners and their scores, which are -inf where it has too few."""
     span = index.slot_rows[slot]
     queries, candidates = index.all_items[rows], index.all_items[span]
+    queries = replace(queries, wearers=in_own_world(queries.wearers))
     scores = index.scores(queries, candidates)
     scale = float(scores[:16].std())
     scores[~(queries.allowed_with(candidates) & eligible[span])] = -np.inf

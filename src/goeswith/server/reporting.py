@@ -22,7 +22,7 @@ def routes_of(live: Stylist) -> APIRouter:
     @routes.get("/catalog")
     def catalog(query: Annotated[schemas.Paging, Query()]) -> Response:
         """Every item with every column, drafts and hidden ones included."""
-        frame = live.state.items.frame
+        frame = live.state.index.frame
         page = readable(frame.slice(query.offset, query.limit))
         return as_json({"items": page.to_dicts(), "total": frame.height})
 

@@ -37,7 +37,14 @@ class Filtering(Strict):
     exclude: list[Id] = Field([], max_length=policy.MAX_EXCLUDED)
     min_price: Amount | None = None
     max_price: Amount | None = None
-    where: list[Text] = Field([], max_length=policy.MAX_FILTERS, description="`column=value`")
+    where: list[Text] = Field(
+        [],
+        max_length=policy.MAX_FILTERS,
+        description="Such as `brand=Acme`, `color!=red` or `price<50`.",
+    )
+    size: list[Text] = Field(
+        [], max_length=policy.MAX_FILTERS, description="Such as `M` or `shoes=38`."
+    )
     sold_out: bool = Field(False, description="Recommend what is out of stock too.")
 
 

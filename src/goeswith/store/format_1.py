@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from goeswith.catalog.describe import no_facts
 from goeswith.models.registry import setting_names
 from goeswith.store.edits import Edits, Entry, outfit_key
 
@@ -18,7 +19,12 @@ def manifest(old: dict[str, Any]) -> dict[str, Any]:
         "settings": {name: value for name, value in old["settings"].items() if name in known},
         "config": {name: recipe[name] for name in ("seed", "sketches", "columns", "words")},
         "training": {"time": 0, "counts": {}},
-        "reading": {"time": 0, "format": recipe["format"], "problems": recipe["problems"]},
+        "reading": {
+            "time": 0,
+            "facts": no_facts(),
+            "format": recipe["format"],
+            "problems": recipe["problems"],
+        },
         "edits": _edits(old["edits"]["items"], old["edits"]["outfits"], IN_MANIFEST).to_rows(),
     }
 

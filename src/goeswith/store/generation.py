@@ -36,7 +36,7 @@ def write(folder: Path, snapshot: Snapshot) -> None:
         "encoder": asdict(snapshot.items.photos.encoder),
         "config": asdict(training.config),
         "training": {"time": training.time, "counts": training.counts},
-        "reading": {"time": reading.time, "format": reading.format, "problems": reading.problems},
+        "reading": {name: value for name, value in vars(reading).items() if name != "export"},
         "rules": [rule.to_json() for rule in model.rules],
         "edits": snapshot.edits.to_rows(),
         "vectors": list(snapshot.vectors),

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from goeswith.catalog.describe import ShopFacts
 from goeswith.features.items import Items
 from goeswith.models.approximate import SlotIndexes
 from goeswith.models.base import Arrays, Model
@@ -25,6 +26,7 @@ class Reading:
     """When and how the catalogue was last read."""
 
     time: int  # nanoseconds since 1970, as the reading began
+    facts: ShopFacts  # what its items say about each other
     format: str = "table"
     problems: list[str] = field(default_factory=list)
     export: memoryview | None = None  # a shop's own file, as Parquet
