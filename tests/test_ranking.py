@@ -121,14 +121,15 @@ def test_a_catalogue_of_identical_items_keeps_scores_in_scale():
 
 def test_a_rating_finds_the_odd_one_out(stylist, catalog):
     look = stylist.complete(ids_in(catalog.filter(story="midnight"), "top")[0])[0]
-    assert stylist.rate(look.ids).percentile > 95
     odd = ids_in(catalog.filter(story="meadow"), "shoes")[0]
     rating = stylist.rate(
         [odd if stylist.item(item)["slot"] == "shoes" else item for item in look.ids]
     )
     assert rating.weakest == odd
     assert stylist.item(rating.swap.id)["story"] == "midnight"
-    assert rating.percentile < rating.percentile_after_swap
+    assert rating.percentile + 20 < min(
+        stylist.rate(look.ids).percentile, rating.percentile_after_swap
+    )
 
 
 def test_without_a_slot_every_wearable_one_is_ranked(stylist, catalog):

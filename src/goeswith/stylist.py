@@ -14,6 +14,7 @@ from goeswith.catalog.tables import TableSource
 from goeswith.errors import GoeswithError
 from goeswith.features.encoders.spec import DEFAULT_ENCODER, EncoderSpec
 from goeswith.features.photos import PhotoOptions, Photos
+from goeswith.knowledge.day import Day
 from goeswith.knowledge.rules import statistics
 from goeswith.knowledge.rules.files import RuleFiles
 from goeswith.knowledge.rules.statistics import RuleStatistics
@@ -289,32 +290,37 @@ class Stylist:
 
     def complete(
         self,
-        items: Ids,
+        items: Ids | None = None,
         *,
         k: int = 3,
+        temperature: float | None = None,
+        occasion: str | None = None,
         budget: float | None = None,
         extras: Sequence[str] | None = None,
         pins: Ids | None = None,
         **filters: Unpack[Filters],
     ) -> list[Look]:
-        """Build varied whole looks around some items.
+        """Build varied whole looks, around some items or for a day.
 
         Args:
-            items: The ids that every look holds.
+            items: The ids that every look holds, if any.
             k: How many looks, up to 100.
+            temperature: The day's, in degrees Celsius.
+            occasion: everyday, work, evening, sport, beach, outdoor or lounge, or a word for one.
             budget: The most that a whole look may cost.
             extras: Which of shoes, bag, accessory and outerwear to add; by default what suits.
             pins: More ids that every look holds.
             **filters: See `Filters`.
 
         Returns:
-            The looks, best first; none if no whole look fits.
+            The looks, best first; none, and a logged warning that says why, if no look suits.
         """
-        state = self.state
-        anchors = query_of(state, [*as_ids(items), *as_ids(pins)]).pieces
+        state, names = self.state, [*as_ids(items), *as_ids(pins)]
+        anchors = query_of(state, names).pieces if names else state.index.all_items[:0]
         wanted = None if extras is None else [check_slot(s, looks.EXTRAS) for s in as_ids(extras)]
         passing, k = eligible(state.index, filters), _whole("k", k, 1, MAX_LOOKS)
-        return looks.complete(state.index, anchors, passing, k, budget, wanted)
+        day = Day(temperature, occasion)
+        return looks.complete(state.index, anchors, passing, k, budget, wanted, day)
 
     def rate(self, items: Ids, **filters: Unpack[Filters]) -> Rating:
         """Say how good an outfit is, which piece is weakest, and what would do better.
@@ -327,7 +333,10 @@ class Stylist:
             The rating.
         """
         index = self.state.index
-        return rating.rate(index, np.unique(index.rows(as_ids(items))), eligible(index, filters))
+        rows = np.unique(index.rows(as_ids(items)))
+        return rating.rate(
+            index, index.all_items[rows], index.frame[rows], eligible(index, filters)
+        )
 
     def export(
         self,

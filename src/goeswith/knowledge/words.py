@@ -56,6 +56,10 @@ class WordTable:
     vectors: NDArray[np.float32]
     evidence: NDArray[np.float32]
 
+    @property
+    def senses(self) -> int:
+        return len(self.vectors) - len(self.english)
+
     def bags(self, texts: pl.Series) -> "csr_array":
         """[texts, meanings]: the trust that each text holds each meaning."""
         from scipy.sparse import csr_array

@@ -2,6 +2,7 @@
 
 import operator
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import reduce
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 Arrays = dict[str, NDArray[Any]]
 Scores = NDArray[np.float32]
+Phrases = Callable[[str, int, int], str | None]
 History = list[dict[str, float]]
 
 
@@ -50,6 +52,7 @@ class Model(ABC):
     Settings: ClassVar[type]
     shipped_rules: ClassVar[str] = "paper"
     has_template: ClassVar[bool] = False  # one that sketches can be composed from
+    spread: ClassVar[float | None] = None  # of its scores, if it is the same for any catalogue
 
     def __init__(self, name: str, settings: Any, parameters: Parameters, rules: list[Rule]) -> None:
         self.name, self.settings, self.parameters, self.rules = name, settings, parameters, rules
@@ -73,6 +76,10 @@ class Model(ABC):
         first, *rest = self.terms(queries, own, candidates, slot).values()
         return reduce(operator.iadd, rest, first)  # in place: an export adds up large blocks
 
+    def phrases(self, queries: Arrays, own: int, candidates: Arrays, slot: int) -> Phrases:
+        """Words for a term, a query and a candidate, where the model can be specific."""
+        return lambda term, query, candidate: None
+
     def rule_terms(self, queries: Arrays, own: int, candidates: Arrays, slot: int) -> Scores | None:
         """The `rules` term by rule: [queries, candidates, scored rules]."""
         return None
@@ -90,6 +97,10 @@ class Model(ABC):
 
     def probes(self, queries: Arrays, own: int, slot: int) -> Scores:
         raise NotImplementedError
+
+    def beyond_keys(self, queries: Arrays, own: int, candidates: Arrays, slot: int) -> Rows:
+        """The candidates that may score well for a reason that `keys` do not hold."""
+        return np.zeros(0, np.intp)
 
     def scored_rules(self) -> list[Rule]:
         """The rules that take part in the score."""

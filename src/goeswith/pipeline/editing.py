@@ -112,7 +112,7 @@ def save_outfit(state: State, names: list[str]) -> Edits:
     rows = np.unique(index.rows(names))
     if len(rows) < 2:
         raise GoeswithError("An outfit needs two items or more: add another.")
-    check_outfit(index, index.all_items[rows])
+    check_outfit(index.frame[rows])
     return Edits({outfit_key(index.ids[row] for row in rows): Entry(state.edits.next_time())})
 
 

@@ -9,13 +9,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from goeswith.catalog.describe import first_value, label
+from goeswith.catalog.describe import label
 from goeswith.catalog.outfits import Members, Rows, with_saved
 from goeswith.catalog.schema import Outfit
 from goeswith.catalog.slots import ALL_SLOTS, OTHER
 from goeswith.catalog.wearers import Wearers, fit_one_wearer, wearer_bits
 from goeswith.errors import UnknownItemError
-from goeswith.features.colour import NAMES
 from goeswith.features.items import Items
 from goeswith.knowledge.rules.matching import Sides, fires, sides
 from goeswith.knowledge.rules.rule import Rule
@@ -109,13 +108,6 @@ class ItemIndex:
     @cached_property
     def labels(self) -> pl.Series:
         return self.frame.select(label()).to_series()
-
-    @cached_property
-    def colours(self) -> NDArray[np.int8]:
-        """Each item's main colour as an index in `NAMES`, or -1."""
-        numbers = {name: number for number, name in enumerate(NAMES)}
-        coded = first_value("color").replace_strict(numbers, default=-1, return_dtype=pl.Int8)
-        return self.frame.select(coded).to_series().to_numpy()
 
     @cached_property
     def prices(self) -> NDArray[np.float64]:

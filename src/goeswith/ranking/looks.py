@@ -1,40 +1,35 @@
-"""Build whole outfits around some items, by beam search over each slot's best partners."""
+"""Build whole looks, around some items or for a day."""
 
+import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property, partial
-from itertools import combinations, islice
+from functools import partial
+from itertools import combinations
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from goeswith.catalog.outfits import Rows
 from goeswith.catalog.slots import ALL_SLOTS, OTHER, open_slots, wearable_together
+from goeswith.catalog.wearers import in_one_world, of_world
+from goeswith.catalog.worlds import DAY, SLEEP, SWIM
 from goeswith.errors import GoeswithError
-from goeswith.features.colour import NAMES
+from goeswith.knowledge.day import Day
 from goeswith.models.base import Scores
-from goeswith.ranking import top
 from goeswith.ranking.index import ItemIndex, ItemList
+from goeswith.ranking.judging import CORES, Judge
+from goeswith.ranking.look_search import Pool, look_score
 from goeswith.ranking.reasons import explain_look
-from goeswith.ranking.results import Look
+from goeswith.ranking.results import Look, Reason
 
-CORES = (("top", "bottom"), ("dress",))
-EXTRAS = ("shoes", "bag", "accessory", "outerwear")
-SHORT_LIST, CHEAPEST, BEAM = 20, 4, 32
-REPEAT_COST = 2.0  # for each earlier look that has a piece, in spreads of the pair scores
-COLOUR_REPEAT = 0.25  # another piece of the same slot and colour counts as this much of a repeat
-# Each pair may match, and the whole still be too much of one colour: so many pieces are enough.
-NEUTRALS = dict.fromkeys(("white", "grey", "beige", "navy", "blue", "brown"), 3) | {"black": 9}
-ENOUGH = np.array([*(NEUTRALS.get(name, 2) for name in NAMES), 9])  # the last is for no colour
-SKIP_COST = 1e6  # so that an extra is left out only when none fits
+log = logging.getLogger("goeswith")
+EXTRAS = ("shoes", "outerwear", "bag", "accessory")
+WORLDS: dict[str | None, str] = {"beach": SWIM, "lounge": SLEEP}
 CENT = 1e-6
 
 
-def check_outfit(index: ItemIndex, pieces: ItemList) -> None:
-    named = [
-        (index.ids[row], ALL_SLOTS[slot])
-        for row, slot in zip(pieces.rows, pieces.slots, strict=True)
-    ]
+def check_outfit(items: pl.DataFrame) -> None:
+    named = items.select("id", "slot").rows()
     for item, slot in named:
         if slot == OTHER:
             raise GoeswithError(f"{item} is not something worn: correct its slot, or leave it out.")
@@ -45,14 +40,6 @@ def check_outfit(index: ItemIndex, pieces: ItemList) -> None:
             )
 
 
-def look_score(pairs: Scores) -> float:
-    return float(pairs[np.triu_indices(len(pairs), 1)].mean()) if len(pairs) > 1 else 0.0
-
-
-def in_slot_order(index: ItemIndex, rows: Rows) -> ItemList:
-    return index.all_items[np.sort(rows)]
-
-
 def complete(
     index: ItemIndex,
     anchors: ItemList,
@@ -60,166 +47,113 @@ def complete(
     k: int,
     budget: float | None,
     extras: Sequence[str] | None,
+    day: Day = Day(),  # noqa: B008
 ) -> list[Look]:
-    check_outfit(index, anchors)
+    check_outfit(index.frame[anchors.rows])
     if not anchors.allowed_with(anchors)[np.triu_indices(len(anchors), 1)].all():
         raise GoeswithError(
-            "These items are for different wearers, or a never rule parts them: drop one."
+            "These items are for different wearers or worlds, or a never rule parts them: drop one."
         )
     worn = [ALL_SLOTS[slot] for slot in anchors.slots]
     free = [slot for slot in open_slots(worn) if slot in index.ranked_slots]
     cores = [[s for s in core if s not in worn] for core in CORES]
     cores = [core for core in cores if set(core) <= set(free)]
-    wanted = [slot for slot in EXTRAS if slot in free and (extras is None or slot in extras)]
+    wanted = {
+        slot: optional for slot, optional in _extras(extras, anchors, day).items() if slot in free
+    }
     left = np.inf if budget is None else budget - index.prices[anchors.rows].sum() + CENT
     if np.isnan(left):
         raise GoeswithError("A budget needs prices, and one of these items has none: add it.")
-    if left < 0:
-        return []
     if budget is not None:
         eligible = eligible & (index.prices <= left)
-    slots = [slot for core in cores for slot in core] + wanted
-    pool = _Pool.gather(index, anchors, slots, eligible, k, priced=budget is not None)
+    if not len(anchors):
+        eligible = eligible & _of_the_day_s_worlds(index, day)
+    suits = _suits(index, day, anchored=len(anchors) > 0)
+    slots = [slot for core in cores for slot in core] + list(wanted)
+    offered = np.where(eligible & Judge.of(index).completes, suits, -np.inf)
+    pool = Pool.gather(index, anchors, slots, offered, k, priced=budget is not None)
 
     looks: list[Rows] = []
-    for _ in range(k):
-        plans = [
-            pool.search(core, wanted, left, looks, coat_optional=extras is None) for core in cores
-        ]
-        if not (found := [plan for plan in plans if plan is not None]):
+    while len(looks) < k and left >= 0:
+        plans = (pool.search(core, wanted, left, looks) for core in cores)
+        found = [plan for plan in plans if plan is not None]
+        found = [plan for plan in found if not looks or pool.worth_adding(plan, looks[0])]
+        if not found:
             break
-        looks.append(max(found, key=pool.merit))
+        looks.append(max(found, key=pool.fresh_merit))
         pool.note_use(looks[-1][len(anchors) :])
-    return sorted((_look(index, pool, places) for places in looks), key=lambda look: -look.score)
+    if not looks:
+        log.warning("%s", _why_none(index, anchors, pool, day, budget))
+    needed = [slot for slot, optional in wanted.items() if not optional]
+    notes = [
+        Reason(
+            "clash", "day", f"Clash: {index.labels[row]} is not for {day}", ids=(index.ids[row],)
+        )
+        for row in anchors.rows.tolist()
+        if np.isinf(suits[row])
+    ]
+    ranked = sorted(looks, key=lambda places: -pool.merit(places))
+    return [_look(index, pool, places, needed, notes) for places in ranked]
 
 
-def _look(index: ItemIndex, pool: "_Pool", places: Rows) -> Look:
-    pieces = in_slot_order(index, pool.rows[places])
-    places = places[np.argsort(pool.rows[places])]
+def _extras(asked: Sequence[str] | None, anchors: ItemList, day: Day) -> dict[str, bool]:
+    """The slots to add to the core, each with whether it comes only if it helps."""
+    if asked is not None:
+        return {slot: False for slot in EXTRAS if slot in asked}
+    coat = {} if day.coat is False else {"outerwear": not day.coat}
+    if len(anchors) and of_world(in_one_world(anchors.wearers), SWIM).all():
+        coat = {"outerwear": True}  # a cover-up, which no heat rules out
+    return {"shoes": False, **coat, "bag": True, "accessory": True}
+
+
+def _of_the_day_s_worlds(index: ItemIndex, day: Day) -> NDArray[np.bool_]:
+    """Day clothes, and the occasion's own; or whatever there is, in a shop that has neither."""
+    wearers = index.all_items.wearers
+    worn = of_world(wearers, DAY) | of_world(wearers, WORLDS.get(day.activity, DAY))
+    return worn | ~worn[index.items.slots <= ALL_SLOTS.index("dress")].any()
+
+
+def _suits(index: ItemIndex, day: Day, *, anchored: bool) -> Scores:
+    """With neither a piece nor an occasion to go by, looks are for every day."""
+    if not anchored and day.occasion is None:
+        everyday = Day(occasion="everyday").suits(Judge.of(index).attributes, index.items.slots)
+        return _suits(index, day, anchored=True) + everyday.clip(-2)
+    return day.suits(Judge.of(index).attributes, index.items.slots)
+
+
+def _why_none(
+    index: ItemIndex, anchors: ItemList, pool: Pool, day: Day, budget: float | None
+) -> str:
+    worn = {ALL_SLOTS[slot] for slot in anchors.slots}
+    lacking = [
+        next((slot for slot in core if slot not in worn and not len(pool.lists.get(slot, ()))), "")
+        for core in CORES
+        if set(core) - worn <= set(open_slots(worn))
+    ]
+    what = " or ".join(lacking) if lacking and all(lacking) else "set of pieces"
+    suited = [*map(str, index.labels.gather(anchors.rows)), *filter(None, [str(day)])]
+    suits = f" that suits {' and '.join(suited)}" if suited else ""
+    within = "" if budget is None else " within the budget"
+    return f"There is no whole look: no {what}{suits} is on offer{within}."
+
+
+def _look(
+    index: ItemIndex, pool: Pool, places: Rows, needed: list[str], notes: list[Reason]
+) -> Look:
+    pieces = index.all_items[np.sort(pool.rows[places])]
     price = float(index.prices[pieces.rows].sum())
+    missing = [slot for slot in needed if ALL_SLOTS.index(slot) not in pieces.slots]
     return Look(
         ids=[index.ids[row] for row in pieces.rows],
         score=look_score(pool.pairs[np.ix_(places, places)]),
         price=None if np.isnan(price) else round(price, 2),
-        reasons=partial(explain_look, index, pieces),
+        missing=missing,
+        reasons=partial(_reasons, index, pieces, missing, notes),
     )
 
 
-@dataclass(frozen=True)
-class _Pool:
-    """The anchors and each slot's short list. Looks are arrays of places in it."""
-
-    rows: Rows
-    anchors: int
-    lists: dict[str, Rows]
-    pairs: Scores
-    allowed: NDArray[np.bool_]
-    prices: NDArray[np.float64]
-    colours: NDArray[np.int8]
-    uses: NDArray[np.float64]
-    width: int
-
-    @classmethod
-    def gather(
-        cls,
-        index: ItemIndex,
-        anchors: ItemList,
-        slots: list[str],
-        eligible: NDArray[np.bool_],
-        k: int,
-        *,
-        priced: bool,
-    ) -> "_Pool":
-        rows, lists, size = anchors.rows.tolist(), {}, SHORT_LIST + k
-        for slot in slots:
-            offered, scores = top.scored(index, anchors, ALL_SLOTS.index(slot), eligible, size)
-            chosen = [row for row, _ in islice(top.descending(offered, scores, size), size)]
-            other = ~np.isin(index.colours[offered], index.colours[chosen[:1]])
-            contrasts = top.descending(offered[other], scores[other], size // 2)
-            chosen += [row for row, _ in islice(contrasts, size // 2)]
-            if priced:  # the best may all be too dear together
-                by_price = np.argsort(index.prices[offered], kind="stable")
-                cheap = by_price[: len(by_price) // 3]
-                good = cheap[np.argsort(-scores[cheap], kind="stable")[:size]]
-                chosen += offered[np.concatenate([good, by_price[: CHEAPEST + k]])].tolist()
-            chosen = list(dict.fromkeys(chosen))
-            lists[slot] = np.arange(len(rows), len(rows) + len(chosen))
-            rows += chosen
-        pieces = index.all_items[np.array(rows)]
-        styles = index.groups[pieces.rows]
-        allowed = pieces.allowed_with(pieces) & (styles[:, None] != styles)
-        prices = index.prices[pieces.rows] if priced else np.zeros(len(rows))
-        pairs, uses = index.scores(pieces, pieces), np.zeros(len(rows))
-        return cls(
-            pieces.rows,
-            len(anchors),
-            lists,
-            pairs,
-            allowed,
-            prices,
-            index.colours[pieces.rows],
-            uses,
-            BEAM + k,
-        )
-
-    @cached_property
-    def repeat_cost(self) -> float:
-        with_anchors = self.pairs[: self.anchors, self.anchors :]
-        return REPEAT_COST * float(with_anchors.std() + 1e-6) if with_anchors.size else 0.0
-
-    def note_use(self, places: Rows) -> None:
-        for options in self.lists.values():
-            for place in np.intersect1d(options, places):
-                self.uses[options] += COLOUR_REPEAT * (self.colours[options] == self.colours[place])
-        self.uses[places] += 1
-
-    def merit(self, look: Rows) -> float:
-        repeats = self.uses[look].sum() / max(1, len(look) - self.anchors)
-        return look_score(self.pairs[np.ix_(look, look)]) - self.repeat_cost * float(repeats)
-
-    def search(
-        self,
-        core: list[str],
-        extras: list[str],
-        budget: float,
-        taken: list[Rows],
-        *,
-        coat_optional: bool,
-    ) -> Rows | None:
-        """The best look that is not `taken`. In the beam, -1 stands for an extra left out."""
-        steps = [slot for slot in core + extras if slot in core or len(self.lists[slot])]
-        if not all(len(self.lists[slot]) for slot in steps):
-            return None
-        floors = [float(self.prices[self.lists[slot]].min()) for slot in steps]
-        # Money is set aside for the core, and for each extra in turn while it lasts.
-        reserved = np.cumsum(floors) <= budget
-        beam = np.arange(self.anchors)[None]
-        value, spent = np.zeros(1), np.zeros(1)
-        for step, slot in enumerate(steps):
-            options, worn = self.lists[slot], (beam >= 0)[:, :, None]
-            gain = (self.pairs[:, options][beam] * worn).sum(axis=1) / worn.sum(axis=1)
-            colours = self.colours[options]
-            alike = ((self.colours[beam][:, :, None] == colours) & worn).sum(axis=1)
-            gain -= self.repeat_cost * (self.uses[options] + 2 * (alike >= ENOUGH[colours]))
-            cost = spent[:, None] + self.prices[options]
-            to_come = np.sum(floors[step + 1 :], where=reserved[step + 1 :])
-            fits = (self.allowed[:, options][beam] | ~worn).all(axis=1) & (cost + to_come <= budget)
-            totals = np.where(fits, value[:, None] + gain, -np.inf)
-            if slot not in core:
-                # Unless asked for, a coat comes only if it suits as well as the other pieces do.
-                skip = (
-                    value / max(1, step)
-                    if slot == "outerwear" and coat_optional and step
-                    else -SKIP_COST
-                )
-                totals = np.column_stack([totals, value + np.maximum(skip, -SKIP_COST)])
-                options, cost = np.append(options, -1), np.column_stack([cost, spent])
-            order = np.argsort(-totals, axis=None, kind="stable")[: self.width]
-            parent, option = np.unravel_index(
-                order[np.isfinite(totals.ravel()[order])], totals.shape
-            )
-            beam = np.column_stack([beam[parent], options[option]])
-            value, spent = totals[parent, option], cost[parent, option]
-        seen = {tuple(look.tolist()) for look in taken}
-        looks = (look[look >= 0] for look in beam if np.count_nonzero(look >= 0) > 1)
-        return next((look for look in looks if tuple(look.tolist()) not in seen), None)
+def _reasons(
+    index: ItemIndex, pieces: ItemList, missing: list[str], notes: list[Reason]
+) -> list[Reason]:
+    lacks = [Reason("missing", s, f"Missing: no {s} on offer would suit it") for s in missing]
+    return [*notes, *lacks, *explain_look(index, pieces)]

@@ -1,87 +1,140 @@
-"""Rate an outfit against the catalogue's other possible outfits, and find its weakest piece."""
+"""Rate an outfit against others of the catalogue, name its faults, and find its weakest piece."""
 
+from dataclasses import dataclass
 from functools import partial
-from itertools import combinations
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from goeswith.catalog.outfits import Rows
-from goeswith.catalog.wearers import fit_one_wearer
+from goeswith.catalog.wearers import fit_one_wearer, in_one_world
 from goeswith.errors import GoeswithError
+from goeswith.models.base import Scores
 from goeswith.ranking import top
 from goeswith.ranking.index import ItemIndex, ItemList
-from goeswith.ranking.looks import check_outfit, in_slot_order, look_score
+from goeswith.ranking.judging import Judge, clashes_in, missing_from
+from goeswith.ranking.look_search import look_score
+from goeswith.ranking.looks import check_outfit
 from goeswith.ranking.matches import as_matches
 from goeswith.ranking.reasons import explain_look
-from goeswith.ranking.results import Match, Rating
+from goeswith.ranking.results import Match, Rating, Reason
 
-SAMPLE_ITEMS, SAMPLE_OUTFITS = 96, 5000
+SAMPLE_ITEMS, SAMPLE_OUTFITS = 256, 1500
+# Each piece of a sampled outfit is the best of so many drawn: from no care at all to the most.
+CARE = (1, 1, 1, 1, 2, 2, 4, 16, 64, 256)
+BLUR = 0.2  # of the sample's spread, so that every change of score changes the percentile
+# What is left of the percentile after each fault.
+FAULTS = {"top": 0.3, "bottom": 0.3, "shoes": 0.8, "focal point": 0.7}
+CLASH = 0.35
+SWAPS_TRIED = 4
 
 
-def rate(index: ItemIndex, rows: Rows, eligible: NDArray[np.bool_]) -> Rating:
-    if len(rows) < 2:
+@dataclass(frozen=True)
+class _Outfit:
+    """Pieces, stored or new, and their rows of an items frame."""
+
+    pieces: ItemList
+    frame: pl.DataFrame
+
+    def __getitem__(self, places: Rows) -> "_Outfit":
+        """These pieces, in slot order."""
+        places = places[np.lexsort((self.pieces.rows[places], self.pieces.slots[places]))]
+        return _Outfit(self.pieces[places], self.frame[places])
+
+    def with_stored(self, index: ItemIndex, row: int) -> "_Outfit":
+        frame = pl.concat([self.frame, index.frame[row]], how="diagonal")
+        return _Outfit(self.pieces + index.all_items[row : row + 1], frame)[np.arange(len(frame))]
+
+
+def rate(
+    index: ItemIndex, pieces: ItemList, frame: pl.DataFrame, eligible: NDArray[np.bool_]
+) -> Rating:
+    """`frame` has a row for each piece. A piece that is not stored is named `photo:SLOT`."""
+    if len(pieces) < 2:
         raise GoeswithError("An outfit needs two items or more to be rated: add another.")
-    look = in_slot_order(index, rows)
-    check_outfit(index, look)
-    pairs = index.scores(look, look)
-    score, rivals = look_score(pairs), _possible_scores(index, look)
-    upper = np.triu(pairs, 1)
-    fit = upper.sum(axis=0) + upper.sum(axis=1)
+    named = pl.when(pl.Series(pieces.rows < 0)).then("photo:" + pl.col("slot")).otherwise("id")
+    look = _Outfit(pieces, frame.with_columns(id=named))[np.arange(len(pieces))]
+    check_outfit(look.frame)
+    pairs, rivals = index.scores(look.pieces, look.pieces), _possible_scores(index, look.pieces)
+    clashes, missing = clashes_in(look.frame), missing_from(look.frame, index)
+    percentile, upper = _percentile(index, look, rivals), np.triu(pairs, 1)
+    blame = [-sum(item in clash.ids for clash in clashes) for item in look.frame["id"]]
+    fit = list(zip(blame, upper.sum(axis=0) + upper.sum(axis=1), strict=True))
     # In an outfit of two, both pieces fit alike: the weaker is the one with the better swap.
-    swaps = {int(n): _swap(index, look, int(n), eligible) for n in np.flatnonzero(fit == fit.min())}
+    swaps = {n: _swap(index, look, n, eligible, rivals) for n, f in enumerate(fit) if f == min(fit)}
     weakest = max(swaps, key=lambda n: swaps[n][1])
-    swap, better = swaps[weakest] if swaps[weakest][1] > score + 1e-6 else (None, None)
-
-    def percentile(value: float) -> float:
-        ties = np.isclose(rivals, value, atol=1e-6)
-        return round(100 * float(np.where(ties, 0.5, rivals < value).mean()), 1)
-
+    swap, better = swaps[weakest] if swaps[weakest][1] > percentile + 1e-4 else (None, None)
     return Rating(
-        percentile=percentile(score),
-        score=score,
-        weakest=index.ids[look.rows[weakest]],
+        percentile=round(percentile, 2),
+        score=look_score(pairs),
+        weakest=look.frame["id"][weakest],
         swap=swap,
-        percentile_after_swap=None if better is None else percentile(better),
-        reasons=partial(explain_look, index, look),
+        percentile_after_swap=None if better is None else round(better, 2),
+        missing=missing,
+        clashes=clashes,
+        reasons=partial(_reasons, index, look.pieces, clashes, missing),
     )
 
 
+def _reasons(
+    index: ItemIndex, pieces: ItemList, clashes: list[Reason], missing: list[str]
+) -> list[Reason]:
+    lacks = [Reason("missing", slot, f"Missing: it has no {slot}") for slot in missing]
+    return [*lacks, *clashes, *explain_look(index, pieces)]
+
+
+def _percentile(index: ItemIndex, look: _Outfit, rivals: Scores) -> float:
+    score = look_score(index.scores(look.pieces, look.pieces))
+    ahead = (score - rivals) / (BLUR * rivals.std() + 1e-3)
+    faults = [*missing_from(look.frame, index), *(clash.name for clash in clashes_in(look.frame))]
+    left = np.prod([FAULTS.get(fault, CLASH) for fault in faults])
+    return float(50 * (1 + (ahead / np.hypot(1, ahead)).mean()) * left)
+
+
 def _swap(
-    index: ItemIndex, look: ItemList, place: int, eligible: NDArray[np.bool_]
+    index: ItemIndex, look: _Outfit, place: int, eligible: NDArray[np.bool_], rivals: Scores
 ) -> tuple[Match | None, float]:
-    """The best other piece for this place, and the outfit's score with it."""
-    rest, slot = look[np.delete(np.arange(len(look)), place)], int(look.slots[place])
-    others = eligible.copy()
-    others[look.rows] = False
-    ranked = top.best(index, rest, slot, others, 1, set(index.groups[rest.rows].tolist()))
-    if not ranked:
+    """The best other piece for this place, and the outfit's percentile with it."""
+    rest, slot = look[np.delete(np.arange(len(look.pieces)), place)], int(look.pieces.slots[place])
+    others, span, rows = eligible.copy(), index.slot_rows[slot], rest.pieces.rows
+    others[look.pieces.rows[look.pieces.rows >= 0]] = False
+    others[span] &= Judge.of(index).in_harmony(Judge.of_frame(rest.frame).bearings, span)
+    styles = set(index.groups[rows[rows >= 0]].tolist())
+    if not (ranked := top.best(index, rest.pieces, slot, others, SWAPS_TRIED, styles)):
         return None, -np.inf
-    swapped = in_slot_order(index, np.append(rest.rows, ranked[0][0]))
-    return as_matches(index, rest, slot, ranked)[0], look_score(index.scores(swapped, swapped))
+    after = [_percentile(index, rest.with_stored(index, row), rivals) for row, _ in ranked]
+    return as_matches(index, rest.pieces, slot, [ranked[int(np.argmax(after))]])[0], max(after)
 
 
-def _possible_scores(index: ItemIndex, look: ItemList) -> NDArray[np.float64]:
-    """The scores of a fixed sample of outfits with the same slots, for the same wearer."""
-    wearer = np.bitwise_and.reduce(look.wearers)
+def _possible_scores(index: ItemIndex, look: ItemList) -> Scores:
+    """The scores of a fixed sample of outfits with the same slots, for the same wearer.
 
-    def sampled() -> NDArray[np.float64]:
+    Nearly any outfit beats random ones, so these are put together with more or less care.
+    """
+    wearer = np.bitwise_and.reduce(in_one_world(look.wearers))
+
+    def sampled() -> Scores:
         rng = np.random.default_rng(0)
         wearable = index.visible & fit_one_wearer(index.all_items.wearers & wearer)
-        samples = []
+        care = np.resize(CARE, SAMPLE_OUTFITS)[:, None]
+        worn: list[tuple[ItemList, Rows]] = []  # each slot's sample, and each outfit's pick of it
+        totals = np.zeros(SAMPLE_OUTFITS, np.float32)
         for slot in look.slots:
             span = index.slot_rows[slot]
-            rows = (
-                np.flatnonzero(wearable[span])
-                if wearable[span].any()
-                else np.arange(span.stop - span.start)
-            )
-            samples.append(index.all_items[span.start + rng.permutation(rows)[:SAMPLE_ITEMS]])
-        picks = [rng.integers(len(sample), size=SAMPLE_OUTFITS) for sample in samples]
-        pairs = [
-            index.scores(samples[a], samples[b])[picks[a], picks[b]]
-            for a, b in combinations(range(len(look)), 2)
-        ]
-        return np.mean(pairs, axis=0)
+            rows = span.start + np.flatnonzero(wearable[span] | ~wearable[span].any())
+            sample = index.all_items[rng.permutation(rows)[:SAMPLE_ITEMS]]
+            if not len(sample):  # a new piece, of a slot that the store lacks
+                sample = look[np.flatnonzero(look.slots == slot)]
+            gains = np.zeros((SAMPLE_OUTFITS, len(sample)), np.float32)
+            for earlier, picks in worn:
+                gains += index.scores(earlier, sample)[picks]
+            drawn = rng.integers(len(sample), size=(SAMPLE_OUTFITS, max(CARE)))
+            tried = np.take_along_axis(gains, drawn, axis=1)
+            best = np.where(np.arange(max(CARE)) < care, tried, -np.inf).argmax(axis=1)
+            each = np.arange(SAMPLE_OUTFITS)
+            worn.append((sample, drawn[each, best]))
+            totals += tried[each, best]
+        return totals / (len(look) * (len(look) - 1) / 2)
 
     return index.cached(("rating", wearer, *look.slots.tolist()), sampled)

@@ -1,33 +1,41 @@
 """Say why: each term's part of the score, the rules that fired, and the nearest known outfit."""
 
-from collections import defaultdict
+import math
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 
 import numpy as np
 
 from goeswith.catalog.outfits import Rows
-from goeswith.knowledge.rules.rule import Rule
-from goeswith.models.base import Scores, take
+from goeswith.models.base import Phrases, Scores, take
 from goeswith.ranking.index import ItemIndex, ItemList
 from goeswith.ranking.results import Reason
 
 MAX_PRECEDENTS = 20_000  # the latest known pairs of two slots that are searched
 CLOSE = 256  # of those, the pairs with a piece most like the query are compared in full
-WORDS = {  # for a term that helps, and one that does not
+SLIGHT = 0.04  # terms that move a score by less are given together
+DECISIVE = -1.0  # a term that costs this much is given first
+WORDS = {  # for a term that helps and one that does not, where the model has no words of its own
     "item-item": (
         "Pieces like these are worn together",
         "Pieces like these are seldom worn together",
     ),
     "item-template": ("It is close to the ideal partner", "It is unlike the ideal partner"),
-    "likeness": (
-        "Their colours, fabric and wording suit each other",
-        "Their colours, fabric and wording do not help",
-    ),
-    "rules": ("Style rules favour the pair", "Style rules count against the pair"),
-    "versatility": ("It goes with many things", "It goes with few things"),
     "popularity": ("It is in many known outfits", "It is in few known outfits"),
     "chance": ("It was drawn by lot", "It was drawn by lot"),
+    "other": ("Slight effects add a little", "Slight effects take a little away"),
 }
+
+
+@dataclass(frozen=True)
+class _Pair:
+    """The parts of one pair's score, times the pair's weight in the whole."""
+
+    terms: dict[str, float]
+    rules: dict[str, float]
+    phrase: Callable[[str], str | None]
 
 
 @dataclass(frozen=True)
@@ -41,65 +49,78 @@ class _Precedents:
 
 def explain(index: ItemIndex, query: ItemList, candidates: ItemList) -> list[list[Reason]]:
     """The reasons for each candidate; they are all of one slot."""
-    terms, rules = _parts(index, query, candidates)
     precedents = _nearest_outfits(index, query, candidates)
-    return [
-        _reasons({name: term[n] for name, term in terms.items()}, [(r, v[n]) for r, v in rules])
-        + precedents[n : n + 1]
-        for n in range(len(candidates))
-    ]
+    each = _pairs(index, query, candidates, 1 / len(query))
+    return [_reasons(pairs) + precedents[n : n + 1] for n, pairs in enumerate(each)]
 
 
 def explain_look(index: ItemIndex, look: ItemList) -> list[Reason]:
     """The reasons for an outfit's score, which is the mean over its pairs."""
-    terms: dict[str, float] = defaultdict(float)
-    rules: dict[str, tuple[Rule, float]] = {}
-    for n in range(1, len(look)):
-        weight = n / (len(look) * (len(look) - 1) / 2)
-        parts, fired = _parts(index, look[:n], look[n : n + 1])
-        for name, (value,) in parts.items():
-            terms[name] += weight * value
-        for rule, (value,) in fired:
-            rules[rule.name] = rule, rules.get(rule.name, (rule, 0.0))[1] + weight * value
-    return _reasons(terms, list(rules.values())) + _nearest_outfits(index, look[:1], look[1:2])
+    weight = 1 / math.comb(len(look), 2)
+    each = (_pairs(index, look[:n], look[n : n + 1], weight)[0] for n in range(1, len(look)))
+    return _reasons(list(chain(*each))) + _nearest_outfits(index, look[:1], look[1:2])
 
 
-def _parts(
-    index: ItemIndex, query: ItemList, candidates: ItemList
-) -> tuple[dict[str, list[float]], list[tuple[Rule, list[float]]]]:
+def _pairs(
+    index: ItemIndex, query: ItemList, candidates: ItemList, weight: float
+) -> list[list[_Pair]]:
+    """For each candidate, its pair with each piece of the query."""
     slot, model = int(candidates.slots[0]), index.model
-    terms: dict[str, Scores] = {}
-    pulls = np.zeros((len(candidates), len(model.scored_rules())), np.float32)
+    pairs: list[list[_Pair]] = [[] for _ in range(len(candidates))]
     for own, rows in query.by_slot():
-        pair = take(query.vectors, rows), own, candidates.vectors, slot
-        for name, term in model.terms(*pair).items():
-            terms[name] = terms.get(name, 0) + term.sum(axis=0) / len(query)
-        if (each := model.rule_terms(*pair)) is not None:
-            pulls += each.sum(axis=0) / len(query)
-    fired = [
-        (model.scored_rules()[n], pulls[:, n].tolist()) for n in np.flatnonzero(pulls.any(axis=0))
-    ]
-    return {name: term.tolist() for name, term in terms.items()}, fired
+        sides = take(query.vectors, rows), own, candidates.vectors, slot
+        terms, pulls, phrase = model.terms(*sides), model.rule_terms(*sides), model.phrases(*sides)
+        for a, b in np.ndindex(len(query.rows[rows]), len(candidates)):
+            values = {name: weight * float(term[a, b]) for name, term in terms.items()}
+            fired = [] if pulls is None else zip(model.scored_rules(), pulls[a, b], strict=True)
+            rules = {rule.name: weight * float(pull) for rule, pull in fired if pull}
+            pairs[b].append(_Pair(values, rules, partial(_of_pair, phrase, a, b)))
+    return pairs
 
 
-def _reasons(terms: dict[str, float], rules: list[tuple[Rule, float]]) -> list[Reason]:
-    whole = sum(map(abs, terms.values())) or 1.0
-    reasons = [
-        Reason("term", name, WORDS[name][value <= 0], value, value / whole)
-        for name, value in sorted(terms.items(), key=lambda term: -term[1])
-        if value or len(terms) == 1
+def _of_pair(phrase: Phrases, a: int, b: int, term: str) -> str | None:
+    return phrase(term, a, b)
+
+
+def _reasons(pairs: list[_Pair]) -> list[Reason]:
+    terms, rules = _totals(pair.terms for pair in pairs), _totals(pair.rules for pair in pairs)
+    slight = [name for name, value in terms.items() if 0 < abs(value) < SLIGHT and name != "rules"]
+    if slight and len(slight) < sum(map(bool, terms.values())):
+        terms["other"] = sum(terms.pop(name) for name in slight)
+    if not (terms := {name: value for name, value in terms.items() if abs(value) > 1e-6}):
+        return [Reason("term", "other", "Nothing that is known speaks for or against it")]
+    whole = sum(map(abs, terms.values()))
+
+    def said_of_rule(name: str) -> str:
+        return f"{'For' if rules[name] > 0 else 'Against'}: {name}"
+
+    def said_of_term(name: str, value: float) -> str:
+        if name == "rules":
+            strongest = max(rules, key=lambda rule: rules[rule] * value)
+            return f"Style rules {'favour' if value > 0 else 'count against'} it: {strongest}"
+        main = max(pairs, key=lambda pair: pair.terms.get(name, 0) * value)
+        general = WORDS.get(name, (f"Its {name} term helps", f"Its {name} term does not help"))
+        return (name != "other" and main.phrase(name)) or general[value < 0]
+
+    def order(name: str) -> tuple[bool, bool, float]:
+        decisive = terms[name] <= DECISIVE and terms[name] == min(terms.values())
+        return not decisive, name == "other", -terms[name]
+
+    return [
+        *(
+            Reason("term", n, said_of_term(n, terms[n]), terms[n], terms[n] / whole)
+            for n in sorted(terms, key=order)
+        ),
+        *(Reason("rule", n, said_of_rule(n), value, value / whole) for n, value in rules.items()),
     ]
-    return reasons + [
-        Reason(
-            "rule",
-            rule.name,
-            f"{'For' if value > 0 else 'Against'}: {rule.name}",
-            value,
-            value / whole,
-        )
-        for rule, value in rules
-        if value
-    ]
+
+
+def _totals(parts: Iterable[dict[str, float]]) -> dict[str, float]:
+    totals: dict[str, float] = {}
+    for part in parts:
+        for name, value in part.items():
+            totals[name] = totals.get(name, 0) + value
+    return totals
 
 
 def _nearest_outfits(index: ItemIndex, query: ItemList, candidates: ItemList) -> list[Reason]:

@@ -19,12 +19,12 @@ class Reason(Record):
     """One reason for a score. `str(reason)` is its text.
 
     Attributes:
-        kind: `term`, `rule` or `outfit`.
-        name: The term's or the rule's name.
+        kind: `term`, `rule`, `outfit`, `clash` or `missing`.
+        name: The term's or the rule's name, the way in which pieces clash, or the missing slot.
         text: A sentence for people.
         value: Its part of the score. The terms add up to the score, and the rules to their term.
         share: The value over the sum of the terms' sizes.
-        ids: The known outfit's pieces, for the kind `outfit`.
+        ids: The known outfit's pieces, or those that clash.
     """
 
     kind: str
@@ -82,12 +82,14 @@ class Look(Record):
         ids: Its pieces, in slot order.
         score: The mean over its pairs.
         price: The sum of its pieces' prices, or None if one has no price.
+        missing: The slots that it needs, and that nothing on offer suits.
         reasons: Why it scores so.
     """
 
     ids: list[str]
     score: float
     price: float | None
+    missing: list[str]
     reasons: Reasons = Reasons()
 
 
@@ -96,12 +98,16 @@ class Rating(Record):
     """How good an outfit is.
 
     Attributes:
-        percentile: From 0 to 100, among the catalogue's possible outfits of the same slots.
+        percentile: From 0 to 100, among the catalogue's outfits of the same slots, from careless
+            to careful ones. Each clash and each missing slot takes a share of it away.
         score: The mean over its pairs.
         weakest: The id of the piece that fits the others least.
         swap: A better piece for the weakest one's place, if there is one.
         percentile_after_swap: The percentile with that piece.
-        reasons: Why it scores so.
+        missing: The slots without which it cannot be worn.
+        clashes: A reason for each pair that differs in season, formality or activity, or that
+            competes for the eye.
+        reasons: What is missing, what clashes, and why it scores so.
     """
 
     percentile: float
@@ -109,4 +115,6 @@ class Rating(Record):
     weakest: str
     swap: Match | None
     percentile_after_swap: float | None
+    missing: list[str]
+    clashes: list[Reason]
     reasons: Reasons = Reasons()

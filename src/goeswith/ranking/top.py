@@ -1,11 +1,13 @@
 """The best partners for an item or a partial outfit."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from goeswith.catalog.outfits import Rows
+from goeswith.catalog.wearers import in_one_world
 from goeswith.models.base import Scores, take
 from goeswith.ranking.index import ItemIndex, ItemList
 
@@ -26,7 +28,7 @@ def scored(
 
     Of a large slot, unless `exact`, only a short list that should hold the best k.
     """
-    span = index.slot_rows[slot]
+    span, query = index.slot_rows[slot], replace(query, wearers=in_one_world(query.wearers))
     candidates = index.all_items[span]
     allowed = eligible[span] & query.allowed_with(candidates).all(axis=0)
     allowed[[row - span.start for row in query.rows.tolist() if span.start <= row < span.stop]] = (
@@ -34,10 +36,12 @@ def scored(
     )
     places = None
     if slot in index.approximate.saved and not exact:
-        probes = [
-            index.model.probes(take(query.vectors, r), own, slot) for own, r in query.by_slot()
-        ]
-        places = index.approximate.short_list(slot, np.vstack(probes).mean(axis=0), allowed, k)
+        sides = [(take(query.vectors, rows), own) for own, rows in query.by_slot()]
+        probe = np.vstack([index.model.probes(*side, slot) for side in sides]).mean(axis=0)
+        if (places := index.approximate.short_list(slot, probe, allowed, k)) is not None:
+            more = [index.model.beyond_keys(*side, candidates.vectors, slot) for side in sides]
+            places = np.unique(np.concatenate([places, *more]))
+            places = places[allowed[places]]
     if places is None:
         places = np.flatnonzero(allowed)
         if 4 * len(places) > len(allowed):  # scoring the rest costs less than copying these

@@ -13,13 +13,15 @@ from goeswith.catalog.slots import SLOTS
 from goeswith.catalog.tables import read_text
 from goeswith.catalog.vocabulary import Vocabulary, parse_toml, tokens
 from goeswith.errors import GoeswithError
-from goeswith.knowledge.rules.rule import EFFECTS, Conditions, Rule
+from goeswith.knowledge.attributes import SCALES
+from goeswith.knowledge.lexicon import ACTIVITIES
+from goeswith.knowledge.rules.rule import EFFECTS, LEVEL, Conditions, Rule
 from goeswith.system.validation import unknown, validate
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
-CONDITIONS = ("slot", *ATTRIBUTES, "words")
+CONDITIONS = ("slot", *ATTRIBUTES, *SCALES, "activity", "words")
 MAX_RULES, MAX_WEIGHT = 500, 100
 RuleFiles = str | Path | Sequence[str | Path] | None
 
@@ -122,7 +124,8 @@ class _Parser:
 
     def _rule(self, entry: dict[str, Any], default_name: str, origin: str) -> Rule:
         same = tuple(
-            _choice(name, ATTRIBUTES, "attribute") for name in _texts(entry.get("same", []))
+            _choice(name, (*ATTRIBUTES, "activity"), "attribute")
+            for name in _texts(entry.get("same", []))
         )
         if not same and not (entry.get("first") and entry.get("second")):
             raise GoeswithError('It needs both first and second, like first = { color = "red" }.')
@@ -137,9 +140,8 @@ class _Parser:
         )
 
     def _side(self, side: dict[str, Any]) -> Conditions:
-        named = {
-            _choice(key, CONDITIONS, "attribute"): _texts(value) for key, value in side.items()
-        }
+        given = {_choice(key, CONDITIONS, "attribute"): value for key, value in side.items()}
+        named = {key: (_levels if key in SCALES else _texts)(value) for key, value in given.items()}
         if not all(named.values()):
             raise GoeswithError("One of its lists is empty: give it a value.")
         return {key: [self._value(key, text) for text in texts] for key, texts in named.items()}
@@ -147,6 +149,10 @@ class _Parser:
     def _value(self, attribute: str, text: str) -> str:
         if attribute == "slot":
             return _choice(text, SLOTS, "slot")
+        if attribute == "activity":
+            return _choice(text, ACTIVITIES, "activity")
+        if attribute in SCALES:
+            return text
         plain = " ".join(tokens(text))
         if attribute in {"words", "brand"}:
             return plain
@@ -163,6 +169,17 @@ def _texts(value: Any) -> list[str]:
     texts = value if isinstance(value, list) else [value]
     if not all(isinstance(text, str) and tokens(text) for text in texts):
         raise GoeswithError(f"{value!r} must be a word in quotes, or a list of them.")
+    return texts
+
+
+def _levels(value: Any) -> list[str]:
+    texts = [
+        str(level).replace(" ", "") for level in (value if isinstance(value, list) else [value])
+    ]
+    if not all(map(LEVEL.fullmatch, texts)):
+        raise GoeswithError(
+            f'{value!r} must be a level from 1 to 5, a bound such as ">=4", or a list.'
+        )
     return texts
 
 

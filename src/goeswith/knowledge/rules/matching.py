@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from goeswith.catalog.describe import SEPARATOR, unpacked
 from goeswith.catalog.vocabulary import tokens
-from goeswith.knowledge.rules.rule import Conditions, Rule
+from goeswith.knowledge.attributes import SCALES
+from goeswith.knowledge.rules.rule import LEVEL, Conditions, Rule
 
 Sides = NDArray[np.int32]
 
@@ -47,11 +48,22 @@ def _code(value: str) -> int:
     return zlib.crc32(value.encode()) >> 1 | 1  # odd, so that products of codes are never 0
 
 
+def _at_level(scale: pl.Expr, level: str) -> pl.Expr:
+    sign, bound = LEVEL.findall(level)[0]
+    if not sign:
+        return (scale + 0.5).floor() == int(level)
+    return {">": scale.gt, ">=": scale.ge, "<": scale.lt, "<=": scale.le}[sign](float(bound))
+
+
 def _meets(conditions: Conditions) -> pl.Expr:
     met = pl.col("slot").is_not_null()
     for name, values in conditions.items():
         if name == "slot":
             met &= pl.col("slot").is_in(values)
+        elif name == "activity":
+            met &= pl.col("_activity").is_in(values)
+        elif name in SCALES:
+            met &= pl.any_horizontal(_at_level(pl.col(f"_{name}"), level) for level in values)
         else:
             edge = " " if name == "words" else SEPARATOR
             met &= pl.col(f"_{name}").str.contains_any([f"{edge}{v}{edge}" for v in values])

@@ -1,10 +1,14 @@
 """A style rule: for or against a pair of items."""
 
+import re
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 EFFECTS = ("for", "against", "never")
 Conditions = dict[str, list[str]]  # every key must hold, each through any of its values
+LEVEL = re.compile(
+    r"([<>]=?)([1-5](?:\.\d+)?)|[1-5]"
+)  # a value of a scale: a bound, or a whole level
 
 
 @dataclass(frozen=True)

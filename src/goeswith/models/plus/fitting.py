@@ -1,15 +1,25 @@
 """Fit mgcm-plus: the space, each term, and then how much each term counts."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from goeswith.catalog.outfits import Rows, pairs_of
 from goeswith.catalog.slots import ALL_SLOTS, OTHER
+from goeswith.features.items import Items
+from goeswith.knowledge.attributes import with_attributes
 from goeswith.models.base import Arrays, Parameters, Scores, TrainingData, stack
-from goeswith.models.plus import style, template
-from goeswith.models.plus.mixing import ValidationSet, default_mix
+from goeswith.models.plus import sets, style, styling, template
+from goeswith.models.plus.mixing import (
+    ValidationSet,
+    default_mix,
+    random_pairs,
+    signals_of,
+    taught_share,
+)
 from goeswith.models.plus.settings import PlusSettings
 from goeswith.models.plus.space import SIZE, Space
 from goeswith.system.progress import track
@@ -19,6 +29,23 @@ MIN_OUTFITS = 10  # below this, a network would only learn them by heart
 HELD_SHARE, MIN_HELD, MAX_HELD = 0.15, 15, 1500
 MAX_REMEMBERED, MIN_PARTNERS = 10_000, 3
 VERSATILITY_RIDGE, RECORD_TRUST = 5.0, 0.8
+BASICS = 5.0  # at the default popularity, the shipped basics count in full
+ORDINARY = 0.75  # the quantile of random garments' scores that an echo is held to
+
+
+def describe(items: Items, space: Space, settings: PlusSettings) -> Arrays:
+    """The vectors that owe nothing to outfits."""
+    allowed = items if settings.photos and settings.text else _switched_off(items, settings)
+    vectors = space.embed(items) | styling.embed(allowed)
+    return vectors | sets.embed(items, vectors, space)
+
+
+def _switched_off(items: Items, settings: PlusSettings) -> Items:
+    """The items as if they had come without their photos, or without their text."""
+    seen = pl.col("_photo", "^_caption$")
+    said = pl.exclude("_photo", "_caption", "_color") if settings.text else pl.col("slot")
+    frame = items.frame.select(said, seen if settings.photos else pl.lit(None).alias("_photo"))
+    return Items(with_attributes(Items(frame, items.photos)), items.photos)
 
 
 def fit(settings: PlusSettings, data: TrainingData) -> Parameters:
@@ -26,10 +53,12 @@ def fit(settings: PlusSettings, data: TrainingData) -> Parameters:
     space, slots = Space.fit(items, settings, rng), items.slots
     starts = range(0, len(items), CHUNK)
     parts = (items[n : n + CHUNK] for n in track(starts, "Embedding items", len(starts)))
-    vectors = stack([space.embed(part) for part in parts])
+    vectors = stack([describe(part, space, settings) for part in parts])
     space.learn_stand_ins(vectors["content"])
     content = space.completed(vectors["content"])
     weights = space.weights | template.choose_landmarks(content, slots, rng)
+    weights |= styling.fit(vectors["prior"], slots)
+    vectors["prior"] = styling.placed(weights, vectors["prior"], slots)
     vectors["profile"] = template.profiles(weights, content, slots)
 
     rules = data.rules if settings.rules else []
@@ -38,12 +67,26 @@ def fit(settings: PlusSettings, data: TrainingData) -> Parameters:
     weights["rule.pulls"] = np.array([rule.sign * rule.weight for rule in rules], np.float32)
     weights["rule.cues"] = np.zeros((SIZE, len(rules)), np.float32)
     weights["generators"] = template.generators(content, vectors["profile"], slots, pairs)
+    weights["versatility.basics"] = np.array([BASICS * (1 - taught_share(pairs))], np.float32)
+    a, b = random_pairs(slots, rng)
+
+    def on_random_pairs(learned: Arrays) -> Scores:
+        return signals_of(weights | learned, vectors, slots, space.blocks, a, b[:, None])[:, 0]
+
     if len(data.outfits) < MIN_OUTFITS:
-        mix, scales = default_mix(weights, vectors, slots, space.blocks, pairs, settings, rng)
+        sampled = on_random_pairs({})
+        mix, scales = default_mix(sampled, "texture" in space.blocks, pairs, settings)
         learned = Parameters({"mix": mix / scales}, {"remembered": []})
     else:
-        learned = _learn(settings, data, pairs, weights, vectors, space.blocks, rng)
+        learned, sampled = _learn(
+            settings, data, pairs, weights, vectors, space.blocks, on_random_pairs, rng
+        )
     weights |= learned.weights
+    scores = (sampled * weights["mix"][slots[a], slots[b]]).sum(axis=1)
+    garments = np.maximum(slots[a], slots[b]) < styling.GARMENTS
+    ordinary = np.quantile(scores[garments] if garments.any() else scores, ORDINARY)
+    trust = sets.echo_trust(vectors, pairs[(slots[pairs] < styling.GARMENTS).all(axis=1)])
+    weights["echo"] = np.array([ordinary, trust * settings.echo], np.float32)
     return Parameters(weights, {"vocabulary": space.vocabulary} | learned.notes, learned.history)
 
 
@@ -54,9 +97,13 @@ def _learn(
     weights: Arrays,
     vectors: Arrays,
     blocks: dict[str, slice],
+    on_random_pairs: Callable[[Arrays], Scores],
     rng: np.random.Generator,
-) -> Parameters:
-    """What takes a fair number of outfits: the style space, versatility and the terms' weights."""
+) -> tuple[Parameters, Scores]:
+    """What takes a fair number of outfits: the style space, versatility and the terms' weights.
+
+    Also gives the signals on random pairs.
+    """
     from goeswith.models.plus import learning
 
     items, slots, content = data.items, data.items.slots, vectors["content"]
@@ -77,16 +124,17 @@ def _learn(
     learned |= _versatility(content, slots, counts, remembered)
 
     vectors["style"] = style.styles(learned, content, slots, known)
-    mix, scales = default_mix(weights | learned, vectors, slots, blocks, pairs, settings, rng)
+    sampled = on_random_pairs(learned)
+    mix, scales = default_mix(sampled, "texture" in blocks, pairs, settings)
     if validation:
         # The weights are fitted on a model that never saw the held-out outfits.
-        unseen = style.folded(members[:1], content, slots, known)
+        unseen = weights | style.folded(members[:1], content, slots, known)
         unseen["generators"] = template.generators(content, vectors["profile"], slots, taught_pairs)
         vectors["style"] = style.styles(unseen, content, slots, known)
         mix, pulls = learning.weigh(validation, unseen, vectors, blocks, mix, scales, data)
         learned |= pulls
     notes = {"remembered": items.frame["id"].gather(remembered).to_list()}
-    return Parameters(learned | {"mix": mix / scales}, notes, history)
+    return Parameters(learned | {"mix": mix / scales}, notes, history), sampled
 
 
 def _distinct(outfits: list[Rows], slots: NDArray[np.int8]) -> list[Rows]:

@@ -13,10 +13,12 @@ from goeswith.models.base import Arrays, Scores, take
 from goeswith.models.plus.settings import PlusSettings
 from goeswith.models.plus.signals import PLACES, SIGNALS, signals
 
-# Each signal's weight, in its own spreads, with no outfits and with very many.
-COLD = np.array([0.0, 0.1, 0.35, 0.4, 0.15, 0.05, 0.03], np.float32)
-WARM = np.array([0.8, 0.25, 0.0, 0.1, 0.05, 0.13, 0.03], np.float32)
-HALF_WARM_PAIRS = 3000
+SWITCHES = {  # the setting for each term that has none of its own name
+    **dict.fromkeys(("season", "formality", "activity"), "attributes"),
+    **dict.fromkeys(("colour", "print"), "colours"),
+    "set": "sets",
+}
+HALF_TAUGHT_PAIRS = 3000
 RANDOM_PAIRS = 4000
 QUERIES_AT_ONCE = 32
 LEAST_SPREAD = 0.02  # a signal that is nearly always 0 must not be blown up
@@ -86,27 +88,31 @@ def signals_of(
     return found
 
 
+def random_pairs(slots: NDArray[np.int8], rng: np.random.Generator) -> Rows:
+    """[2, pairs]: rows of different slots, if the catalogue has two."""
+    pairs = rng.integers(len(slots), size=(2, RANDOM_PAIRS))
+    apart = slots[pairs[0]] != slots[pairs[1]]
+    return pairs[:, apart] if apart.any() else pairs
+
+
+def taught_share(pairs: Rows) -> float:
+    """How far the defaults have moved from what ships towards what these pairs teach."""
+    return len(pairs) / (len(pairs) + HALF_TAUGHT_PAIRS)
+
+
 def default_mix(
-    weights: Arrays,
-    vectors: Arrays,
-    slots: NDArray[np.int8],
-    blocks: dict[str, slice],
-    pairs: Rows,
-    settings: PlusSettings,
-    rng: np.random.Generator,
+    on_random_pairs: Scores, photos: bool, pairs: Rows, settings: PlusSettings
 ) -> tuple[Scores, Scores]:
-    """The weights [own slot, wanted slot, SIGNALS], and each signal's spread on random pairs.
+    """The weights [own slot, wanted slot, SIGNALS], and each signal's spread.
 
     A signal that is switched off has an infinite spread.
     """
-    a, b = rng.integers(len(slots), size=(2, RANDOM_PAIRS))
-    apart = slots[a] != slots[b]
-    a, b = (a[apart], b[apart]) if apart.any() else (a, b)
-    spreads = signals_of(weights, vectors, slots, blocks, a, b[:, None]).std(axis=(0, 1))
-    on = np.array([settings.item_item, settings.item_template] + [settings.likeness] * 5)
-    scales = np.where(on, spreads.clip(LEAST_SPREAD), np.inf).astype(np.float32)
-    warmth = len(pairs) / (len(pairs) + HALF_WARM_PAIRS)
-    mix = (1 - warmth) * COLD + warmth * WARM
-    if "texture" not in blocks:  # the words must carry the photos' part
-        mix[PLACES["wording"]] += mix[PLACES["texture"]] + mix[PLACES["colour"]]
+    measured, share = on_random_pairs.std(axis=0).clip(LEAST_SPREAD), taught_share(pairs)
+    mix, scales = np.zeros((2, len(SIGNALS)), np.float32)
+    for place, signal in enumerate(SIGNALS.values()):
+        mix[place] = (1 - share) * (
+            signal.photos if photos else signal.text
+        ) + share * signal.taught
+        switch = SWITCHES.get(signal.term, signal.term.replace("-", "_"))
+        scales[place] = (signal.spread or measured[place]) if getattr(settings, switch) else np.inf
     return np.tile(mix, (len(ALL_SLOTS), len(ALL_SLOTS), 1)), scales

@@ -1,6 +1,9 @@
 """mgcm-plus: MGCM's item-item and item-template terms on pretrained features, for every slot."""
 
-from functools import cached_property
+import operator
+from collections.abc import Callable
+from functools import cached_property, reduce
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -8,11 +11,13 @@ import numpy as np
 from goeswith.catalog.outfits import Rows
 from goeswith.features.items import Items
 from goeswith.knowledge.rules.rule import Rule
-from goeswith.models.base import Arrays, Model, Scores, TrainingData, unit
-from goeswith.models.plus import style, template
+from goeswith.models.base import Arrays, Model, Phrases, Scores, TrainingData, unit
+from goeswith.models.plus import sets, style, styling, template
+from goeswith.models.plus.fitting import describe, fit
+from goeswith.models.plus.phrases import Piece, phrase
 from goeswith.models.plus.rule_term import RuleTerm
 from goeswith.models.plus.settings import PlusSettings
-from goeswith.models.plus.signals import PLACES, SIGNALS, linear_probes, signals
+from goeswith.models.plus.signals import PLACES, SIGNALS, likenesses, linear_probes, signals
 from goeswith.models.plus.space import Space
 
 
@@ -20,11 +25,10 @@ class MgcmPlus(Model):
     Settings = PlusSettings
     shipped_rules = "general"
     has_template = True
+    spread = 1.0
 
     @classmethod
     def fit(cls, name: str, settings: PlusSettings, data: TrainingData) -> Self:
-        from goeswith.models.plus.fitting import fit
-
         return cls(name, settings, fit(settings, data), data.rules)
 
     @cached_property
@@ -39,32 +43,46 @@ class MgcmPlus(Model):
         return self.rules if self.settings.rules else []
 
     def embed(self, items: Items) -> Arrays:
-        weights, vectors = self.parameters.weights, self.space.embed(items)
+        weights, vectors = self.parameters.weights, describe(items, self.space, self.settings)
         content = vectors["content"]
         # An id is only the key to what outfits showed about that very item.
         known = np.array([self._memory_rows.get(item, 0) for item in items.frame["id"]], np.intp)
+        vectors["prior"] = styling.placed(weights, vectors["prior"], items.slots)
         vectors["profile"] = template.profiles(weights, content, items.slots)
+        versatility = weights["versatility.basics"] * styling.basics(vectors)
         if "style.first" in weights:
             vectors["style"] = style.styles(weights, content, items.slots, known)
-            vectors["versatility"] = self._versatility(content, items.slots, known)
+            versatility += self._versatility(content, items.slots, known)
+        vectors["versatility"] = self.settings.popularity * versatility[:, None]
         return vectors | self.rule_term.embed(items.frame, content)
 
     def inputs_read(self) -> set[str]:
         return {name for name in ("photos", "text") if getattr(self.settings, name)}
 
     def terms(self, queries: Arrays, own: int, candidates: Arrays, slot: int) -> dict[str, Scores]:
-        weights = self.parameters.weights
-        terms: dict[str, Scores] = {}
-        for signal, values in signals(weights, self.space.blocks, queries, own, candidates, slot):
-            weighted = weights["mix"][own, slot, PLACES[signal]] * values
-            if (term := SIGNALS[signal]) in terms:
-                terms[term] += weighted
-            else:
-                terms[term] = weighted
-        if "versatility" in queries:
-            # Both items count, so that a pair scores the same either way round.
-            terms["versatility"] = queries["versatility"] + candidates["versatility"].T
-        return terms | {"rules": self.rule_term.total(queries, candidates)}
+        terms = self._suitability(queries, own, candidates, slot, lambda name: SIGNALS[name].term)
+        return terms | self._adjustments(queries, candidates)
+
+    def score(self, queries: Arrays, own: int, candidates: Arrays, slot: int) -> Scores:
+        total = self.template_scores(queries, own, candidates, slot)
+        return reduce(operator.iadd, self._adjustments(queries, candidates).values(), total)
+
+    def template_scores(self, queries: Arrays, own: int, candidates: Arrays, slot: int) -> Scores:
+        """The ideal partner is the one that suits best, rules and popularity aside."""
+        parts = self._suitability(queries, own, candidates, slot, lambda _: "all")
+        return reduce(operator.iadd, parts.values())
+
+    def phrases(self, queries: Arrays, own: int, candidates: Arrays, slot: int) -> Phrases:
+        weights, mix = self.parameters.weights, self.parameters.weights["mix"][own, slot]
+        found = dict(signals(weights, self.space.blocks, queries, own, candidates, slot))
+        asked, offered = Piece.all_of(queries, own), Piece.all_of(candidates, slot)
+
+        def of_pair(term: str, a: int, b: int) -> str | None:
+            within = (signal for signal in found if SIGNALS[signal].term == term)
+            values = {name: float(mix[PLACES[name]] * found[name][a, b]) for name in within}
+            return phrase(term, values, asked[a], offered[b], self.space.vocabulary)
+
+        return of_pair
 
     def rule_terms(self, queries: Arrays, own: int, candidates: Arrays, slot: int) -> Scores:
         return self.rule_term.each(queries, candidates)
@@ -78,33 +96,71 @@ class MgcmPlus(Model):
     def probes(self, queries: Arrays, own: int, slot: int) -> Scores:
         weights, mix = self.parameters.weights, self.parameters.weights["mix"][own, slot]
         probes = {name: np.zeros_like(queries[name]) for name in self._searched(queries)}
-        linear = linear_probes(weights, self.space.blocks, queries, own, slot)
-        for signal, probe, vector, columns in linear:
-            probes[vector][:, columns] = mix[PLACES[signal]] * probe
-        # The twins' cube is steep near the top of a list; a straight line stands in for it.
-        probes["content"] += 0.5 * mix[PLACES["twins"]] * queries["content"]
+        for signal, probe, vector, columns in linear_probes(weights, queries, own, slot):
+            probes[vector][:, columns] += mix[PLACES[signal]] * probe
+        for block, columns in self.space.blocks.items():
+            # The twins' cube is steep near the top of a list; a straight line stands in for it.
+            weight = mix[PLACES[block]] + 0.5 * mix[PLACES["twins"]]
+            probes["content"][:, columns] = weight * queries["content"][:, columns]
+        if styling.both_garments(own, slot):  # and another for the echo
+            probes["traits"][:, styling.HUES] -= 1.5 * weights["echo"][1] * sets.hues(queries)
         probes["rule_sides"] = self.rule_term.probe(queries)
-        if "versatility" in probes:
-            probes["versatility"][:] = 1
+        probes["versatility"][:] = 1
         return np.hstack(list(probes.values()))
 
-    def template_scores(self, queries: Arrays, own: int, candidates: Arrays, slot: int) -> Scores:
-        found = signals(self.parameters.weights, self.space.blocks, queries, own, candidates, slot)
-        return next(values for signal, values in found if signal == "item-template")
+    def beyond_keys(self, queries: Arrays, own: int, candidates: Arrays, slot: int) -> Rows:
+        if styling.both_garments(own, slot):
+            return np.flatnonzero(sets.by_words(queries, candidates).any(axis=0))
+        return super().beyond_keys(queries, own, candidates, slot)
+
+    def _suitability(
+        self, queries: Arrays, own: int, candidates: Arrays, slot: int, part: Callable[[str], str]
+    ) -> dict[str, Scores]:
+        """The weighted signals, added up by their `part`, and the echo."""
+        weights, mix = self.parameters.weights, self.parameters.weights["mix"][own, slot]
+        probes: dict[tuple[str, str], Scores] = {}  # one product for each part and vector
+        for signal, probe, vector, columns in linear_probes(weights, queries, own, slot):
+            whole = probes.setdefault((part(signal), vector), np.zeros_like(queries[vector]))
+            whole[:, columns] += mix[PLACES[signal]] * probe
+        alike = likenesses(self.space.blocks, queries, own, candidates, slot)
+        parts: dict[str, Scores] = {}
+        for name, values in chain(
+            ((name, probe @ candidates[vector].T) for (name, vector), probe in probes.items()),
+            ((part(signal), mix[PLACES[signal]] * values) for signal, values in alike.items()),
+        ):
+            if name in parts:
+                parts[name] += values
+            else:
+                parts[name] = values
+        if "set" in alike and sets.hues(queries).any():
+            rest = reduce(operator.add, parts.values())
+            parts["echo"] = sets.echo(weights, queries, candidates, rest, alike["set"])
+        return parts
+
+    def _adjustments(self, queries: Arrays, candidates: Arrays) -> dict[str, Scores]:
+        # Both items' versatility counts, so that a pair scores the same either way round.
+        versatility = queries["versatility"] + candidates["versatility"].T
+        return {"versatility": versatility, "rules": self.rule_term.total(queries, candidates)}
 
     def _versatility(self, content: Scores, slots: Any, known: Rows) -> Scores:
         """What an item's content promises, corrected by its own record if it has one."""
         weights = self.parameters.weights
         promised = np.einsum("ij,ij->i", content, weights["versatility.axes"][slots])
-        return (self.settings.popularity * (promised + weights["versatility.records"][known]))[
-            :, None
-        ]
+        return promised + weights["versatility.records"][known]
 
     @staticmethod
     def _searched(vectors: Arrays) -> list[str]:
         return [
             name
-            for name in ("content", "profile", "style", "versatility", "rule_sides")
+            for name in (
+                "content",
+                "profile",
+                "style",
+                "prior",
+                "traits",
+                "versatility",
+                "rule_sides",
+            )
             if name in vectors
         ]
 

@@ -17,3 +17,8 @@ class PlusSettings:
     item_template: bool = True
     likeness: bool = True
     rules: bool = True
+    prior: bool = True  # which kinds of piece go together
+    attributes: bool = True  # season, formality and activity
+    colours: bool = True  # the colour table, grounding, and two prints
+    sets: bool = True
+    echo: bool = True

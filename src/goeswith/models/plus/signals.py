@@ -1,35 +1,72 @@
 """The signals that mgcm-plus weighs. Scoring and fitting both take them from here."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from goeswith.models.base import Arrays, Scores
-from goeswith.models.plus import words
+from goeswith.models.plus import sets, styling, words
 
-# Each signal, with the term of the score that it counts towards.
+
+class Signal(NamedTuple):
+    term: str  # of the score, that it counts towards
+    photos: float  # its weight with no outfits, for a catalogue with photos
+    text: float  # and for one of text alone
+    taught: float  # its weight with very many outfits
+    spread: float | None = None  # its usual size; None if that is measured on the catalogue
+
+
 SIGNALS = {
-    "item-item": "item-item",
-    "item-template": "item-template",
-    "texture": "likeness",
-    "colour": "likeness",
-    "wording": "likeness",
-    "twins": "likeness",
-    "rare words": "likeness",
+    "item-item": Signal("item-item", 0, 0, 0.8),
+    "item-template": Signal("item-template", 0, 0, 0.25),
+    "texture": Signal("likeness", 0.25, 0, 0),
+    "colour": Signal("likeness", 0.25, 0, 0.1),
+    "wording": Signal("likeness", 0.12, 0.15, 0.05),
+    "twins": Signal("likeness", 0.1, 0.02, 0.13),
+    "rare words": Signal("likeness", 0.05, 0.15, 0.03),
+    "prior": Signal("prior", 0.2, 0.5, 0.1, 0.2),
+    "same season": Signal("season", 0.2, 0.1, 0.05, 0.25),
+    "other season": Signal("season", 0.6, 0.6, 0.3, 0.25),
+    "same formality": Signal("formality", 0.15, 0.1, 0.03, 0.25),
+    "other formality": Signal("formality", 0.55, 0.55, 0.3, 0.25),
+    "same activity": Signal("activity", 0.25, 0.15, 0.1, 0.25),
+    "other activity": Signal("activity", 0.4, 0.4, 0.25, 0.25),
+    "palette": Signal("colour", 0.2, 0.45, 0.05, 0.2),
+    "grounding": Signal("colour", 0.08, 0.1, 0.03, 0.4),
+    "two hues": Signal("colour", 0.25, 0.25, 0.1, 0.25),
+    "accent": Signal("colour", 0.25, 0.25, 0.1, 0.25),
+    "two prints": Signal("print", 0.35, 0.3, 0.15, 0.25),
+    "set": Signal("set", 0.5, 0.75, 0.25, 0.25),
 }
 PLACES = {signal: place for place, signal in enumerate(SIGNALS)}
 
 
 def linear_probes(
-    weights: Arrays, blocks: dict[str, slice], queries: Arrays, own: int, slot: int
+    weights: Arrays, queries: Arrays, own: int, slot: int
 ) -> Iterator[tuple[str, Scores, str, slice]]:
     """Each signal that is a product: its name, a probe, and the vector and columns it meets."""
     whole = slice(None)
     if "style" in queries:
         yield "item-item", queries["style"] @ weights["style.maps"][own, slot], "style", whole
     yield "item-template", queries["profile"] @ weights["generators"][own, slot], "profile", whole
-    for block, columns in blocks.items():
-        yield block, queries["content"][:, columns], "content", columns
+    yield from styling.linear_probes(weights, queries, own, slot)
+
+
+def likenesses(
+    blocks: dict[str, slice], queries: Arrays, own: int, candidates: Arrays, slot: int
+) -> dict[str, Scores]:
+    """The other signals that the catalogue has, unweighted, as [queries, candidates]."""
+    found = {
+        block: queries["content"][:, columns] @ candidates["content"][:, columns].T
+        for block, columns in blocks.items()
+    }
+    rare = (side[name] for side in (queries, candidates) for name in ("rare_terms", "rare_weights"))
+    overlap = words.overlap(*rare)
+    alike = np.maximum(sum(found.values(), np.zeros_like(overlap)), 0)
+    if styling.both_garments(own, slot):
+        found["set"] = sets.one_set(queries, candidates, found)
+    return found | {"twins": alike * alike * alike, "rare words": overlap}
 
 
 def signals(
@@ -41,9 +78,6 @@ def signals(
     slot: int,
 ) -> Iterator[tuple[str, Scores]]:
     """Each signal that the catalogue has, unweighted, as [queries, candidates]."""
-    for signal, probe, vector, columns in linear_probes(weights, blocks, queries, own, slot):
+    for signal, probe, vector, columns in linear_probes(weights, queries, own, slot):
         yield signal, probe @ candidates[vector][:, columns].T
-    alike = np.maximum(queries["content"] @ candidates["content"].T, 0)
-    yield "twins", alike * alike * alike  # such as the two halves of a suit
-    rare = (side[name] for side in (queries, candidates) for name in ("rare_terms", "rare_weights"))
-    yield "rare words", words.overlap(*rare)
+    yield from likenesses(blocks, queries, own, candidates, slot).items()

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from goeswith.catalog.slots import ALL_SLOTS
 from goeswith.features.items import Items
 from goeswith.features.layout import COLOURS, DEEP, FORM
+from goeswith.knowledge.lexicon import senses
+from goeswith.knowledge.words import listed_words
 from goeswith.models.base import Arrays, Scores, unit
 from goeswith.models.plus import words
 from goeswith.models.plus.settings import PlusSettings
@@ -65,6 +67,11 @@ class Space:
     @cached_property
     def numbers(self) -> dict[str, int]:
         return {term: number for number, term in enumerate(self.vocabulary, 1)}
+
+    @cached_property
+    def _is_colour(self) -> NDArray[np.bool_]:
+        rows = map(listed_words().get, ["", *self.vocabulary])
+        return np.array([row is not None and senses()[row].colour is not None for row in rows])
 
     @cached_property
     def blocks(self) -> dict[str, slice]:
@@ -124,6 +131,8 @@ class Space:
         if "wording" in self.blocks:
             said, axes = terms[:, 0] > 0, self.weights["wording.axes"]
             place("wording", said, (values[said, None] @ axes[terms[said]])[:, 0])
+        # A shared colour word would count for the third time, and is the colour table's matter.
+        values = values * ~self._is_colour[terms]
         return {
             "content": self.completed(content),
             "rare_terms": terms[:, :RARE_TERMS],

@@ -1,0 +1,56 @@
+"""Which seasons, levels of dress and activities go together, and which clash. Model-written."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from goeswith.knowledge.attributes import Attributes, Values
+from goeswith.knowledge.lexicon import ACTIVITIES
+
+# A piece's bearing: how far it leans each way, from 0 to 1, and then a 1 for its activity.
+COLD, HOT, DRESSY, CASUAL = range(4)
+SEASON, DRESS, MADE_FOR = slice(0, 2), slice(2, 4), slice(4, 4 + len(ACTIVITIES))
+# How far two activities are apart; from 1 they clash.
+APART = np.array([
+    # everyday work evening sport beach outdoor lounge
+    [0.0, 0.0, 0.1, 0.3, 0.3, 0.2, 0.5],
+    [0.0, 0.0, 0.1, 1.2, 1.2, 1.0, 1.2],
+    [0.1, 0.1, 0.0, 1.5, 1.5, 1.5, 1.5],
+    [0.3, 1.2, 1.5, 0.0, 1.0, 0.5, 0.5],
+    [0.3, 1.2, 1.5, 1.0, 0.0, 1.0, 1.0],
+    [0.2, 1.0, 1.5, 0.5, 1.0, 0.0, 1.0],
+    [0.5, 1.2, 1.5, 0.5, 1.0, 1.0, 0.0],
+], np.float32)  # fmt: skip
+OPPOSED = np.array([[0, 1], [1, 0]], np.float32)
+CLASH = 0.35  # from this product of opposed leanings, as of a wool sweater and sandals
+FOCAL = 0.55  # the loudness from which a piece draws the eye
+
+
+def ramp(values: Values, start: float, end: float) -> Values:
+    return ((values - start) / (end - start)).clip(0, 1)
+
+
+def bearings(attributes: Attributes) -> Values:
+    """A T-shirt or jeans go with nearly anything, so a slight leaning counts for nothing."""
+    warmth, formality = attributes.warmth, attributes.formality
+    leanings = [
+        ramp(warmth, 0.15, 0.8),
+        ramp(-warmth, 0.2, 0.8),
+        ramp(formality, 0.2, 0.8),
+        ramp(-formality, 0.3, 0.8),
+    ]
+    return np.column_stack(
+        [*leanings, np.eye(len(ACTIVITIES), dtype=np.float32)[attributes.activity]]
+    )
+
+
+def clashes(first: Values, second: Values) -> dict[str, NDArray[np.bool_]]:
+    """For each way to clash, [first, second]: whether pieces of these bearings do."""
+    return {
+        "season": first[:, SEASON] @ OPPOSED @ second[:, SEASON].T >= CLASH,
+        "activity": first[:, MADE_FOR] @ APART @ second[:, MADE_FOR].T >= 1,
+        "formality": first[:, DRESS] @ OPPOSED @ second[:, DRESS].T >= CLASH,
+    }
+
+
+def in_harmony(first: Values, second: Values) -> NDArray[np.bool_]:
+    return ~np.logical_or.reduce(list(clashes(first, second).values()))

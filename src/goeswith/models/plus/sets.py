@@ -1,0 +1,117 @@
+"""True sets, such as a suit or a co-ord, and the mere echo of a strong colour."""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from goeswith.catalog.outfits import Rows
+from goeswith.features.items import Items
+from goeswith.knowledge.harmony import ramp
+from goeswith.knowledge.words import word_table
+from goeswith.models.base import Arrays, Scores
+from goeswith.models.plus.space import SHARES, Space
+from goeswith.models.plus.styling import (
+    CALM,
+    COLOURS,
+    FABRIC,
+    HUES,
+    PATTERN,
+    SET,
+    code_of,
+)
+
+# Two pieces can share these, and a colour, without being made for each other.
+COMMON = [0, *map(code_of, ("cotton", "jersey", "knit", "denim", "leather", "nylon", "spandex"))]
+UNTELLING = [0, *map(code_of, ("plain", "printed", "logo", "graphic", "embroidered"))]
+NAME_RARITY = np.log(12)  # a set's name is at most so many times as common as the rarest word
+# The cosines of texture and of colour at which photos start to show one cloth, and surely do.
+ONE_CLOTH, MAYBE_ONE_CLOTH = ((0.52, 0.64), (0.85, 0.92)), ((0.2, 0.4), (0.6, 0.8))
+ECHO_COST, ECHO_SLOPE = 0.15, 0.85
+USUAL_ECHO, TONAL_ECHO, ECHO_PAIRS = 0.3, 0.6, 30
+
+
+def embed(items: Items, vectors: Arrays, space: Space) -> Arrays:
+    """`set_codes`: two items whose words make them a set agree in one that is not 0."""
+    traits, senses = vectors["traits"], vectors["senses"].astype(np.int64)
+    coloured, loud = traits[:, COLOURS].any(axis=1), traits[:, CALM] < 0.5
+    colour = (1 + traits[:, COLOURS].argmax(axis=1)) * coloured
+    printed = ~np.isin(senses[:, PATTERN], UNTELLING)
+    design = colour + 31 * senses[:, PATTERN] * printed
+    special = coloured & loud & ~np.isin(senses[:, FABRIC], COMMON)
+    names = _names(items.frame, space)
+    codes = [
+        (1 + design) * (senses[:, SET] > 0) * (design > 0),
+        (design + 37 * senses[:, FABRIC]) * coloured * (printed | special),
+        (design + 41 * names) * (design > 0) * (names > 0),
+    ]
+    shown = items.has_photo & ("texture" in space.blocks)
+    return {"set_codes": np.column_stack(codes).astype(np.int32), "shown": shown[:, None]}
+
+
+def by_words(queries: Arrays, candidates: Arrays) -> NDArray[np.bool_]:
+    said = np.zeros((len(queries["shown"]), len(candidates["shown"])), np.bool_)
+    for own, other in zip(queries["set_codes"].T, candidates["set_codes"].T, strict=True):
+        if own.any():
+            said |= np.where(own, own, -1)[:, None] == other
+    return said
+
+
+def one_set(queries: Arrays, candidates: Arrays, alike: dict[str, Scores]) -> Scores:
+    """From 0 to 1. `alike` holds the products of the content's blocks."""
+    said = by_words(queries, candidates)
+    found = said.astype(np.float32)
+    if "texture" in alike:
+        whole = sum(SHARES[block] for block in alike)
+        # Few pairs are alike in colour, so only those are looked at.
+        a, b = np.nonzero(said | (alike["colour"] > ONE_CLOTH[1][0] * SHARES["colour"] / whole))
+        cosines = [alike[block][a, b] * whole / SHARES[block] for block in ("texture", "colour")]
+        sure, maybe = (
+            ramp(cosines[0], *texture) * ramp(cosines[1], *colour)
+            for texture, colour in (ONE_CLOTH, MAYBE_ONE_CLOTH)
+        )
+        sure *= 1 - np.maximum(queries["traits"][a, CALM], candidates["traits"][b, CALM])
+        shown = queries["shown"][a, 0] & candidates["shown"][b, 0]
+        found[a, b] = np.where(shown, np.maximum(sure, maybe * said[a, b]), said[a, b])
+    return found
+
+
+def hues(vectors: Arrays) -> Scores:
+    """How far each item is of each strong colour."""
+    return ramp(vectors["traits"][:, HUES], 0.15, 0.45)
+
+
+def echo(
+    weights: Arrays, queries: Arrays, candidates: Arrays, rest: Scores, sets: Scores
+) -> Scores:
+    """Garments of one strong colour are alike in every way that the other signals see, yet are
+    seldom worn together. Unless they are a set, most of what lifts them above the ordinary is
+    taken back: they leave the top of a list, and stay well off its bottom."""
+    ordinary, trust = weights["echo"]
+    term = hues(queries) @ hues(candidates).T
+    a, b = np.nonzero(term)
+    excess = ECHO_COST + ECHO_SLOPE * (rest[a, b] - ordinary).clip(0)
+    term[a, b] = -trust * term[a, b].clip(0, 1) * (1 - sets[a, b]) * excess
+    return term
+
+
+def echo_trust(vectors: Arrays, garment_pairs: Rows) -> float:
+    """1, unless the known outfits show a taste for dressing in one strong colour."""
+    a, b = (hues(vectors)[side] for side in garment_pairs.T)
+    strong = (a.max(axis=1, initial=0) + b.max(axis=1, initial=0)).sum() / 2
+    share = (a * b).max(axis=1, initial=0).sum() / (strong + ECHO_PAIRS)
+    return float(np.clip((TONAL_ECHO - share) / (TONAL_ECHO - USUAL_ECHO), 0, 1))
+
+
+def _names(frame: pl.DataFrame, space: Space) -> Rows:
+    """The term that a title starts with, where it is rare and says nothing: "Amalfi blazer"."""
+    rarity, table = space.weights["rarity"], word_table()
+    first = frame["title"].str.to_lowercase().str.extract(r"^(\p{L}{3,})\b").fill_null("")
+    names = {
+        word: number
+        for word in first.unique()
+        if rarity[number := space.numbers.get(word, 0)] > max(rarity.max() - NAME_RARITY, 0)
+        and all(row >= table.senses for row, _ in table.meanings(word))
+    }
+    branded = frame.select(pl.col("_brand").str.contains(pl.lit(first), literal=True)).to_series()
+    numbers = first.replace_strict(names, default=0, return_dtype=pl.Int64).to_numpy()
+    return numbers * ~branded.fill_null(False).to_numpy()

@@ -1,0 +1,236 @@
+"""Beam search for whole looks, over a short list of partners for each slot."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from goeswith.catalog.outfits import Rows
+from goeswith.catalog.slots import ALL_SLOTS
+from goeswith.features.colour import NAMES
+from goeswith.knowledge import harmony
+from goeswith.models.base import Scores
+from goeswith.ranking import top
+from goeswith.ranking.index import ItemIndex, ItemList
+from goeswith.ranking.judging import Judge
+
+SHORT_LIST, CHEAPEST, BEAM = 20, 4, 32
+ANCHOR_SAY = 3  # times another piece's: the look must suit it, and not only hang together
+# Costs, in spreads of the pair scores.
+REPEAT_COST = 0.8  # for each earlier look that has a piece
+FOCAL_COST, COLOUR_COST = 2.0, 1.5  # for a second focal point; for too much of one colour
+# A further look is left out if it has a poor pair, or mixes activities and is far behind the first.
+POOR_PAIR, FAR_BEHIND = -1.25, 1.0
+COLOUR_REPEAT = 0.25  # another piece of the same slot and colour counts as this much of a repeat
+# Each pair may match, and the whole still be too much of one colour: so many pieces are enough.
+NEUTRALS = dict.fromkeys(("white", "grey", "beige", "navy", "blue", "brown"), 3) | {"black": 4}
+ENOUGH = np.array([*(NEUTRALS.get(name, 2) for name in NAMES), 9])  # the last is for no colour
+SKIP_COST = 1e6  # so that a needed extra is left out only when none fits
+# An optional piece must suit the look at least this well, as a share of how the others do.
+HELPS = {"outerwear": 1.0, "bag": 0.4, "accessory": 0.7}
+LEANS, SHARES = 0.6, 0.2  # a piece that leans this far needs another that leans its way this far
+
+
+def look_score(pairs: Scores) -> float:
+    return float(pairs[np.triu_indices(len(pairs), 1)].mean()) if len(pairs) > 1 else 0.0
+
+
+@dataclass(frozen=True)
+class Pool:
+    """The anchors and each slot's short list. Looks are arrays of places in it."""
+
+    rows: Rows
+    anchors: int
+    lists: dict[str, Rows]
+    pairs: Scores
+    suits: Scores  # what each piece adds for the day
+    allowed: NDArray[np.bool_]
+    competing: NDArray[np.bool_]
+    called_for: NDArray[np.bool_]  # [worn, optional]: the first gives the second its reason
+    prices: NDArray[np.float64]
+    colours: NDArray[np.int8]
+    activities: NDArray[np.int8]
+    uses: NDArray[np.float64]
+    width: int
+    known_spread: float | None
+
+    @classmethod
+    def gather(
+        cls,
+        index: ItemIndex,
+        anchors: ItemList,
+        slots: list[str],
+        suits: Scores,
+        k: int,
+        *,
+        priced: bool,
+    ) -> "Pool":
+        """`suits` has a value for each item, which is -inf for one that must not be offered."""
+        rows, lists, judge = anchors.rows.tolist(), {}, Judge.of(index)
+        for slot in slots:
+            chosen = _short_list(index, anchors, ALL_SLOTS.index(slot), suits, k, priced=priced)
+            lists[slot] = np.arange(len(rows), len(rows) + len(chosen))
+            rows += chosen
+        pieces = index.all_items[np.array(rows, np.intp)]
+        styles, bearings = index.groups[pieces.rows], judge.bearings[pieces.rows]
+        allowed = pieces.allowed_with(pieces) & (styles[:, None] != styles)
+        leanings = np.delete(bearings, harmony.MADE_FOR.start, axis=1)  # all but "everyday"
+        leans = leanings >= LEANS
+        return cls(
+            pieces.rows,
+            len(anchors),
+            lists,
+            index.scores(pieces, pieces),
+            np.where(np.arange(len(rows)) < len(anchors), 0, suits[pieces.rows]),
+            allowed & harmony.in_harmony(bearings, bearings),
+            judge.competing(pieces.rows),
+            ((leanings >= SHARES) @ leans.T) | ~leans.any(axis=1),
+            index.prices[pieces.rows] if priced else np.zeros(len(rows)),
+            judge.colours[pieces.rows],
+            judge.attributes.activity[pieces.rows],
+            np.zeros(len(rows)),
+            BEAM + k,
+            index.model.spread,
+        )
+
+    @cached_property
+    def spread(self) -> float:
+        """The unit of every cost, so that they hold for any model's scores."""
+        if self.known_spread:
+            return self.known_spread
+        lists = [np.arange(self.anchors), *self.lists.values()]
+        slots = np.repeat(np.arange(len(lists)), list(map(len, lists)))
+        apart = self.pairs[(slots[:, None] != slots) & self.allowed]
+        return 1e-6 + (float(apart.std()) if apart.size else 0)
+
+    def note_use(self, places: Rows) -> None:
+        for options in self.lists.values():
+            for place in np.intersect1d(options, places):
+                self.uses[options] += COLOUR_REPEAT * (self.colours[options] == self.colours[place])
+        self.uses[places] += 1
+
+    def merit(self, look: Rows) -> float:
+        """The look's score, with how it suits the day."""
+        return look_score(self.pairs[np.ix_(look, look)]) + self.spread * self.suits[look].mean()
+
+    def fresh_merit(self, look: Rows) -> float:
+        """The merit, less for the pieces that earlier looks have."""
+        repeats = self.uses[look].sum() / max(1, len(look) - self.anchors)
+        return self.merit(look) - self.spread * REPEAT_COST * float(repeats)
+
+    def worth_adding(self, look: Rows, first: Rows) -> bool:
+        """Whether a further look is good enough beside the first: better few than padded."""
+        if self._focal_points_compete(look) and not self._focal_points_compete(first):
+            return False
+        if self.known_spread is None:
+            return True
+        if self._worst_pair(look) < min(POOR_PAIR * self.spread, self._worst_pair(first)):
+            return False
+        behind = max(measure(first) - measure(look) for measure in (self.merit, self._next_piece))
+        return np.ptp(self.activities[look]) == 0 or behind < FAR_BEHIND * self.spread
+
+    def _next_piece(self, look: Rows) -> float:
+        """How well the first piece that was added suits the anchors."""
+        added = look[self.anchors : self.anchors + 1]
+        return float(self.pairs[: self.anchors, added].sum()) / max(1, self.anchors)
+
+    def _worst_pair(self, look: Rows) -> float:
+        return float(self.pairs[np.ix_(look, look)][np.triu_indices(len(look), 1)].min())
+
+    def _focal_points_compete(self, look: Rows) -> bool:
+        return bool(np.triu(self.competing[np.ix_(look, look)], 1).any())
+
+    def search(
+        self, core: list[str], extras: dict[str, bool], budget: float, taken: list[Rows]
+    ) -> Rows | None:
+        """The best look that is not `taken`. `extras` says of each whether it is optional.
+
+        In the beam, -1 stands for an extra left out.
+        """
+        steps = [slot for slot in [*core, *extras] if slot in core or len(self.lists[slot])]
+        if not all(len(self.lists[slot]) for slot in steps):
+            return None
+        floors = [float(self.prices[self.lists[slot]].min()) for slot in steps]
+        # Money is set aside for the core, and for each needed extra in turn while it lasts.
+        needed = np.array([not extras.get(slot) for slot in steps], np.bool_)
+        reserved = needed & (np.cumsum(floors * needed) <= budget)
+        beam = np.arange(self.anchors)[None]
+        value, spent = np.zeros(1), np.zeros(1)
+        for step, slot in enumerate(steps):
+            options, worn = self.lists[slot], (beam >= 0)[:, :, None]
+            cost = spent[:, None] + self.prices[options]
+            to_come = np.sum(floors[step + 1 :], where=reserved[step + 1 :])
+            fits = (self.allowed[:, options][beam] | ~worn).all(axis=1) & (cost + to_come <= budget)
+            suited, gain = self._gains(beam, options)
+            if extras.get(slot):
+                fits &= (self.called_for[:, options][beam] & worn).any(axis=1)
+                enough = HELPS[slot] * self._scores(beam).clip(0)
+                fits &= suited > enough[:, None]
+            totals = np.where(fits, value[:, None] + gain, -np.inf)
+            if slot not in core:
+                skip = enough - self.spread * REPEAT_COST if extras[slot] else -SKIP_COST
+                totals = np.column_stack([totals, value + skip])
+                options, cost = np.append(options, -1), np.column_stack([cost, spent])
+            order = np.argsort(-totals, axis=None, kind="stable")[: self.width]
+            parent, option = np.unravel_index(
+                order[np.isfinite(totals.ravel()[order])], totals.shape
+            )
+            beam = np.column_stack([beam[parent], options[option]])
+            value, spent = totals[parent, option], cost[parent, option]
+        # A look with an optional piece more or less is no new look.
+        seen = {self._outline(look, extras) for look in taken}
+        looks = (look[look >= 0] for look in beam if np.count_nonzero(look >= 0) > 1)
+        return next((look for look in looks if self._outline(look, extras) not in seen), None)
+
+    def _gains(self, beam: Rows, options: Rows) -> tuple[Scores, Scores]:
+        """[beam, options]: the mean score with what is worn, and that with every cost."""
+        worn, colours = (beam >= 0)[:, :, None], self.colours[options]
+        say = worn * np.where(beam < self.anchors, ANCHOR_SAY, 1)[:, :, None]
+        suited = (self.pairs[:, options][beam] * say).sum(axis=1) / say.sum(axis=1).clip(1)
+        alike = ((self.colours[beam][:, :, None] == colours) & worn).sum(axis=1)
+        competes = (self.competing[:, options][beam] & worn).any(axis=1)
+        costs = FOCAL_COST * competes + COLOUR_COST * (alike >= ENOUGH[colours])
+        costs = costs + REPEAT_COST * self.uses[options] - self.suits[options]
+        return suited, suited - self.spread * costs
+
+    def _scores(self, beam: Rows) -> Scores:
+        both = np.triu((beam >= 0)[:, :, None] & (beam >= 0)[:, None], 1)
+        pairs = self.pairs[beam[:, :, None], beam[:, None]]
+        return (pairs * both).sum(axis=(1, 2)) / both.sum(axis=(1, 2)).clip(1)
+
+    def _outline(self, look: Rows, extras: dict[str, bool]) -> frozenset[int]:
+        """The look's pieces that are not optional, or all of them if the anchors are the rest."""
+        optional = {place for s in extras if extras[s] for place in self.lists[s].tolist()}
+        pieces = frozenset(look[self.anchors :].tolist())
+        return pieces - optional or pieces
+
+
+def _short_list(
+    index: ItemIndex, anchors: ItemList, slot: int, suits: Scores, k: int, *, priced: bool
+) -> list[int]:
+    size, span, judge = SHORT_LIST + k, index.slot_rows[slot], Judge.of(index)
+    eligible = np.isfinite(suits)
+    eligible[span] &= judge.in_harmony(judge.bearings[anchors.rows], span)
+    if len(anchors):
+        offered, scores = top.scored(index, anchors, slot, eligible, size)
+    else:  # only the day tells, so more are kept, and equals are drawn by a fixed lot
+        offered, size = span.start + np.flatnonzero(eligible[span]), 2 * size
+        scores = (index.groups[offered] % 1024).astype(np.float32) / 4096
+    scores = scores + suits[offered]
+
+    def best(among: NDArray[np.bool_] | slice, count: int) -> list[int]:
+        ranked = top.descending(offered[among], scores[among], count)
+        return [row for row, _ in islice(ranked, count)]
+
+    chosen = best(slice(None), size)
+    chosen += best(~np.isin(judge.colours[offered], judge.colours[chosen[:1]]), size // 2)
+    # The best may all clash with the best of another slot; a plain piece clashes with nothing.
+    chosen += best(judge.plain[offered], size // 4)
+    if priced:  # the best may all be too dear together
+        by_price = np.argsort(index.prices[offered], kind="stable")
+        cheap = by_price[: len(by_price) // 3]
+        good = cheap[np.argsort(-scores[cheap], kind="stable")[:size]]
+        chosen += offered[np.concatenate([good, by_price[: CHEAPEST + k]])].tolist()
+    return list(dict.fromkeys(chosen))
