@@ -36,7 +36,7 @@ def parser() -> Parser:
     _retrain(command("retrain", "manage", "refit on what the store holds, saved outfits included"))
     _match(command("match", "recommend", "rank what goes with an item, a photo or a title"))
     _sketch(command("sketch", "recommend", "draw the ideal partner"))
-    _complete(command("complete", "recommend", "build whole looks around some items"))
+    _complete(command("complete", "recommend", "build whole looks, around some items or for a day"))
     _rate(command("rate", "recommend", "rate an outfit and find its weakest piece"))
     _export(command("export", "recommend", "write every item's partners to a file"))
     _scores(command("scores", "recommend", "score some queries against some candidates"))
@@ -160,7 +160,9 @@ def _sketch(own: Parser) -> None:
 
 
 def _complete(own: Parser) -> None:
-    _ids(own)
+    own.add_argument("ids", nargs="*", metavar="ID", help="pieces that every look holds")
+    own.add_argument("--temperature", type=float, metavar="CELSIUS", help="the day's")
+    own.add_argument("--occasion", help="such as everyday, work, evening, sport or beach")
     own.add_argument("-k", type=int, default=3, metavar="N", help="how many looks (default: 3)")
     own.add_argument("--budget", type=float, help="for the whole look")
     own.add_argument(

@@ -62,6 +62,7 @@ def sketch(arguments: Namespace) -> None:
 def complete(arguments: Namespace) -> None:
     stylist = Stylist.load(arguments.store)
     options = {"k": arguments.k, "budget": arguments.budget, "extras": arguments.extras}
+    options |= {"temperature": arguments.temperature, "occasion": arguments.occasion}
     looks = stylist.complete(arguments.ids, **options, **parse_filters(arguments))
     if arguments.json:
         print_json([_describer(stylist).look(look) for look in looks])
@@ -75,7 +76,7 @@ def complete(arguments: Namespace) -> None:
         )
         print()
     if not looks:
-        say("No whole look fits: loosen the filters or the budget.")
+        say("No whole look fits.")
     elif arguments.picture:
         from goeswith.cli.pictures import save, sheet
 
@@ -91,13 +92,13 @@ def rate(arguments: Namespace) -> None:
     if arguments.json:
         print_json(_describer(stylist).rating(rating))
         return
-    print(f"Better than {rating.percentile:.0f}% of this catalogue's possible outfits.")
+    print(f"Rated {rating.percentile:.0f} of 100, among this catalogue's outfits.")
     print(_why(rating.reasons))
     print(f"Weakest piece: {_named(stylist, rating.weakest)}.")
     if rating.swap:
         print(
             f"Swap it for {_named(stylist, rating.swap.id)} "
-            f"to reach {rating.percentile_after_swap:.0f}%."
+            f"to reach {rating.percentile_after_swap:.0f}."
         )
 
 

@@ -25,6 +25,11 @@ LEADING = (
     "world",
     "world_from",
 )
+# What was decided about an item is shown in the place of what its catalogue said.
+DECIDED = (
+    *(pl.col(name).alias(name.removeprefix("_")) for name in ("_gender", *ATTRIBUTE_COLUMNS)),
+    first_value("world").alias("world"),
+)
 
 
 def readable(items: pl.DataFrame) -> pl.DataFrame:
@@ -34,13 +39,11 @@ def readable(items: pl.DataFrame) -> pl.DataFrame:
         for name in ATTRIBUTES
     }
     return items.with_columns(
-        *(pl.col(name).alias(name.removeprefix("_")) for name in ATTRIBUTE_COLUMNS),
+        *DECIDED,
         slot_from="_slot_from",
-        gender="_gender",
         gender_from="_gender_from",
         age=pl.when("_child").then(pl.lit("child")).otherwise(pl.lit("adult")),
         age_from="_age_from",
-        world=first_value("world"),
         world_from="_world_from",
         hidden="_hidden",
         attributes=pl.struct(value.alias(name) for name, value in values.items()),
@@ -57,7 +60,7 @@ class Describer:
     def cards(self, ids: Sequence[str]) -> list[dict[str, Any]]:
         def table() -> pl.DataFrame:
             shown = self.index.frame.with_columns(
-                gender="_gender", label=label(), has_photo=pl.col("_photo").is_not_null()
+                *DECIDED, label=label(), has_photo=pl.col("_photo").is_not_null()
             )
             return shown.select(name for name in self.columns if name in shown.columns)
 
@@ -66,19 +69,16 @@ class Describer:
 
     def matches(self, matches: Sequence[Match]) -> list[dict[str, Any]]:
         cards = self.cards([match.id for match in matches])
-        return [card | _scored(match) for card, match in zip(cards, matches, strict=True)]
+        return [card | _fields(match) for card, match in zip(cards, matches, strict=True)]
 
     def look(self, look: Look) -> dict[str, Any]:
-        return {"ids": look.ids, "price": look.price, "items": self.cards(look.ids)} | _scored(look)
+        return _fields(look) | {"items": self.cards(look.ids)}
 
     def rating(self, rating: Rating) -> dict[str, Any]:
-        return {
-            "percentile": rating.percentile,
-            "weakest": rating.weakest,
-            "swap": rating.swap and self.matches([rating.swap])[0],
-            "percentile_after_swap": rating.percentile_after_swap,
-        } | _scored(rating)
+        return rating.to_dict() | {"swap": rating.swap and self.matches([rating.swap])[0]}
 
 
-def _scored(result: Match | Look | Rating) -> dict[str, Any]:
-    return {"score": result.score, "reasons": [vars(reason) for reason in result.reasons]}
+def _fields(result: Match | Look) -> dict[str, Any]:
+    """As `to_dict`, without its deep copies, which would take longer than the match."""
+    reasons = [vars(reason) for reason in result.reasons]
+    return vars(result) | {"reasons": reasons}

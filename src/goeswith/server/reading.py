@@ -65,11 +65,15 @@ def routes_of(live: Stylist, policy: Policy) -> APIRouter:
 
     @routes.get("/complete", response_model=schemas.Looks)
     async def complete(query: Annotated[schemas.CompleteQuery, Query()]) -> Response:
-        """Whole looks around some items."""
+        """Whole looks, around some items or for a day."""
         view = PublicView(live, policy)
         extras = [slot for slot in query.extra if slot != "none"] if query.extra else None
-        options: dict[str, Any] = {"k": query.k, "budget": query.budget, "extras": extras}
-        looks = view.stylist.complete(view.ids(query.item), **options, **view.filters(query))
+        options: dict[str, Any] = query.model_dump(
+            include={"k", "budget", "temperature", "occasion"}
+        )
+        looks = view.stylist.complete(
+            view.ids(query.item), extras=extras, **options, **view.filters(query)
+        )
         return as_json({"looks": [view.describe.look(look) for look in looks]})
 
     @routes.get("/rate", response_model=schemas.Rating)

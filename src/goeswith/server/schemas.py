@@ -63,6 +63,8 @@ class MatchQuery(SketchQuery, Filtering):
 class CompleteQuery(Outfit, Filtering):
     k: int = Field(3, ge=1, le=policy.MAX_LOOKS)
     budget: Amount | None = None
+    temperature: float | None = Field(None, allow_inf_nan=False, description="In degrees Celsius.")
+    occasion: Text | None = Field(None, description="Such as work, evening, sport or beach.")
     extra: list[Extra] = Field([], max_length=4)
 
 
@@ -178,6 +180,7 @@ class Look(Scored):
     ids: list[str]
     items: list[Item]
     price: float | None
+    missing: list[str]
 
 
 class Looks(BaseModel):
@@ -189,6 +192,8 @@ class Rating(Scored):
     weakest: str
     swap: Match | None
     percentile_after_swap: float | None
+    missing: list[str]
+    clashes: list[Reason]
 
 
 class Scores(BaseModel):

@@ -87,6 +87,9 @@ export class Look {
         { class: "pieces" },
         this.#pieces.map((piece) => this.#piece(piece, rating)),
       ),
+      rating.reasons
+        .filter((reason) => ["clash", "missing"].includes(reason.kind))
+        .map((reason) => el("p", { class: "muted" }, reason.text)),
       el(
         "div",
         { class: "verdict" },
@@ -94,7 +97,7 @@ export class Look {
           "p",
           { class: "rating", "aria-live": "polite", "data-score": rating.score },
           el("strong", {}, `${percent}`),
-          `Better than ${percent}% of possible outfits`,
+          "of 100",
           total && ` · ${total}`,
         ),
         el(

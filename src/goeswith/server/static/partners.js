@@ -52,7 +52,7 @@ function matchCard(match, wear) {
       style: "percent",
       signDisplay: "always",
     });
-    return el("li", {}, reason.text, reason.kind === "outfit" ? null : el("span", {}, share));
+    return el("li", {}, reason.text, !reason.share ? null : el("span", {}, share));
   };
   const reasons = match.reasons.filter(
     (reason) => reason.kind === "outfit" || Math.abs(reason.share) >= 0.01,
