@@ -30,7 +30,7 @@ GENDER_OF = dict.fromkeys(
         "bikini", "bikini set", "bikini top", "bikini bottom", "swimsuit", "lingerie body",
     ),
     WOMEN,
-) | {"boxers": MEN, "swim shorts": MEN}  # fmt: skip
+) | {"boxers": MEN, "swim trunks": MEN}  # fmt: skip
 # Without their accents, these are the names of styles and brands: "Nina" is not "niña".
 NAMES = r"nin[ao]|bebe|garcon"
 NAMES_IN_CATEGORY = re.compile(rf"\b(?:{NAMES})\b", re.IGNORECASE)
@@ -84,7 +84,8 @@ class AudienceReader:
         ages |= {source: pair[1] for source, pair in told.items()}
         ages["sizes"] = CHILD if clues.size and for_children(clues.size) else None
         weights = WEIGHTS
-        if by_kind := GENDER_OF.get(garment.kind or ""):
+        lingerie = WOMEN if "lingerie" in (clues.category or "").lower() else None
+        if by_kind := GENDER_OF.get(garment.kind or "", lingerie):
             genders["kind"] = by_kind
             plain = not any(told[source][0] for source in ("category", "title"))
             if garment.confirmed and plain and (clues.gender or "").lower() in FEED_GENDERS:

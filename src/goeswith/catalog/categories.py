@@ -13,6 +13,7 @@ ARROW = re.compile("[>›»]")
 PATHS = re.compile(r"[;\n]|(?<!\\),(?![^>;|]{0,80} & )")
 ALTERNATIVES = re.compile(r"[&,/+]| (?:and|und|et|y|e|och|og|и) ")
 PETS = "pet wear"
+HOUSEHOLD = {"beauty", "homeware"}  # unlike "Music" or "Skis", these hold no T-shirts
 
 
 @dataclass(frozen=True)
@@ -51,15 +52,19 @@ def _filing(levels: list[str], phrases: PhraseReader) -> Filing:
         if not vocabulary.garments(tokens(level), next(iter(filing.worlds), None)):
             continue
         names = [phrases.read(part, filing.worlds) for part in ALTERNATIVES.split(level)]
-        if any(name.kind == PETS for name in names):
-            return Filing((PETS,), certain=True, unworn=True)
+        kinds = {name.kind for name in names if name.kind}
+        if PETS in kinds or (kinds and kinds <= HOUSEHOLD and all(map(any, names))):
+            return Filing((PETS if PETS in kinds else min(kinds),), certain=True, unworn=True)
         filing = _deeper(filing, [name for name in names if any(name)], vocabulary.slot_of)
     return filing
 
 
 def _deeper(filing: Filing, names: list[Named], slot_of: dict[str, str]) -> Filing:
     """The filing one level down, where the level lists these things."""
-    kinds = tuple(name.kind for name in names if name.kind)
+    # Of "Shorts & Briefs", the day clothes come last, and so count for an item that says no more.
+    kinds = tuple(n.kind for n in sorted(names, key=lambda name: not name.world) if n.kind)
+    if not kinds and names and filing.perhaps:  # "Underwear & Socks > Underwear" holds no socks
+        filing = Filing(above=filing.above, worlds=filing.worlds)
     if kinds:
         one_slot = len({slot_of[kind] for kind in kinds}) == 1 and len(kinds) == len(names)
         settled = {slot_of[filing.kinds[0]]} - {OTHER} if filing.certain else set()

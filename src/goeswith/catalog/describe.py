@@ -1,13 +1,14 @@
 """Read an item's slot, world, wearer and attributes from its columns and its text."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, TypedDict
 
 import polars as pl
 
 from goeswith.catalog import audience, garments
-from goeswith.catalog.audience import CHILD, AudienceReader, Verdict
+from goeswith.catalog.audience import CHILD, MEN, AudienceReader, Verdict
 from goeswith.catalog.categories import paths
 from goeswith.catalog.garments import Garment, GarmentReader
 from goeswith.catalog.schema import ATTRIBUTES
@@ -123,8 +124,10 @@ class ItemReader:
         garment, gender, age = self.judge(row)
         if garment.slot != OTHER:
             age = age if age.value else self._from_shop(self.facts["age"], row)
-            if not gender.value:  # a shop's womenswear says nothing of its children's
-                gender = self._from_shop(self.facts["gender"], row, wide=age.value != CHILD)
+            if not gender.value or (gender.value, gender.source) == (MEN, "kind"):
+                # A shop's womenswear says nothing of its children's, but holds its own boxers.
+                told = self._from_shop(self.facts["gender"], row, wide=age.value != CHILD)
+                gender = told if told.value else gender
         doubts = [garment.doubt, *((gender.doubt, age.doubt) if garment.slot != OTHER else ())]
         kinds = [FAMILY.get(garment.kind, garment.kind), garment.kind] if garment.kind else []
         return (
@@ -146,7 +149,10 @@ class ItemReader:
         garment = self._garments.read(garments.Clues(*map(row.get, garments.Clues._fields)))
         clues = audience.Clues(*map(row.get, audience.Clues._fields))
         clues = clues._replace(category=self._garments.spelled_out(clues.category or ""))
-        return garment, *self.audience.read(clues, garment, unpacked(row["by_hand"]))
+        gender, age = self.audience.read(clues, garment, unpacked(row["by_hand"]))
+        if (garment.kind, gender.value) == ("swimsuit", MEN) and garment.slot_from != "column":
+            garment = replace(garment, kind="swim trunks", slot="bottom")
+        return garment, gender, age
 
     def circles(self, row: Row) -> list[str]:
         """The sets of items that may speak for this one, the closest first."""

@@ -10,7 +10,16 @@ from goeswith.catalog.phrases import ADAPTABLE, BROAD, Named, PhraseReader
 from goeswith.catalog.slots import ALL_SLOTS, CLOTHES, OTHER
 from goeswith.catalog.taxonomies import spelled_out
 from goeswith.catalog.vocabulary import Vocabulary, tokens
-from goeswith.catalog.worlds import DAY, PLACELESS, SHARED_WITH, SLEEP, SWIM, WORLD_OF, WORLDS
+from goeswith.catalog.worlds import (
+    DAY,
+    PLACELESS,
+    SHARED_WITH,
+    SLEEP,
+    SWIM,
+    UNDERWEAR,
+    WORLD_OF,
+    WORLDS,
+)
 
 # A description counts only as far as it names the thing: "Fully lined bikini top with ties".
 OPENING = re.compile(r"[.!?:;,]|\s(?:with|in|for|to|that|and|over|under|your|from)\s")
@@ -57,9 +66,11 @@ class GarmentReader:
         named = self._given_worlds(clues.world) or self._given_worlds(slot_world)
         filing, doubt = self._filing(clues)
         found = self._weigh(clues, replace(filing, worlds=(named[0],)) if named else filing)
-        if not named and not found.world_from and self._follows_shop(found):
-            found = self._weigh(clues, replace(filing, worlds=(self.shop_world,)))
-            found = replace(found, world_from="shop")
+        if not named and not found.world_from:
+            world, source = self._hinted_world(clues, filing, found.kind)
+            if world != DAY:  # in which the title's words may mean more: "Ria One Piece"
+                found = self._weigh(clues, replace(filing, worlds=(world,)))
+                found = replace(found, world_from=source)
         if slot:
             misread = (slot in CLOTHES) != (found.slot in CLOTHES) and found.slot is not None
             found = Garment(found.kind) if misread else found
@@ -108,7 +119,7 @@ class GarmentReader:
         if filing.unworn:
             return Garment(filing.kinds[0], OTHER, "category", world_from="category")
         title = self.phrases.read(clues.title or "", filing.worlds)
-        if filing.perhaps and not title.kind:
+        if filing.perhaps and (not title.kind or title.world == UNDERWEAR):
             title = self.phrases.read(clues.title or "", (filing.perhaps,))
         if title.kind == "leggings" and DENIER.search(clues.title or ""):
             return Garment("tights", self.slot_of["tights"], "title")
@@ -124,8 +135,6 @@ class GarmentReader:
                     named, named_by = (named, named_by) if named.world else (hint, by)
                     break
         world, world_from = self._world(filing, kind, named, named_by)
-        if world_from is None and (not kind or kind in ADAPTABLE):
-            world, world_from = self._hinted_world(clues, filing, kind)
         confirmed = kind == title.kind and filing.kinds == (kind,)
         slot = self.slot_of.get(kind or "")
         return Garment(kind, slot, source, (world,), world_from, confirmed)
@@ -191,29 +200,19 @@ class GarmentReader:
             return filing.perhaps, "category"
         return DAY, None
 
-    def _hinted_world(
-        self, clues: Clues, filing: Filing, kind: str | None
-    ) -> tuple[str, str | None]:
-        """A bare "top" is swimwear if its description or a tag says so. Tags roam more widely."""
-        opening = self._opening(clues.description, filing.worlds)
-        slot = self.slot_of.get(kind or "")
-        if opening.world not in {None, DAY} and slot in {
-            None,
-            self.slot_of.get(opening.kind or "", slot),
-        }:
-            return opening.world or DAY, "description"
-        if kind in {None, "top", "bottom"}:
-            tagged = {self.phrases.read(tag).world for tag in (clues.tags or "").split(",")}
-            if len(worlds := [world for world in tagged if world]) == 1 and worlds != [DAY]:
-                return worlds[0], "tags"
-        return DAY, None
-
-    def _follows_shop(self, found: Garment) -> bool:
-        """In a swimwear shop, a bare "top" is a bikini top, and sandals are for the beach."""
-        fits = found.kind in {None, "top", "bottom", "bodysuit"}
-        return self.shop_world != DAY and (
-            fits or SHARED_WITH.get(found.kind or "") == self.shop_world
-        )
+    def _hinted_world(self, clues: Clues, filing: Filing, kind: str | None) -> tuple[str, str]:
+        """A bare "top" is swimwear if its description, a tag or the rest of the shop says so."""
+        if not kind or kind in ADAPTABLE:
+            opening = self._opening(clues.description, filing.worlds)
+            slots = {self.slot_of[name] for name in (kind, opening.kind) if name}
+            if opening.world and opening.world != DAY and len(slots) < 2:
+                return opening.world, "description"
+        bare = kind in {None, "top", "bottom"}
+        tagged = {self.phrases.read(tag).world for tag in (clues.tags or "").split(",") if bare}
+        if len(worlds := [world for world in tagged if world]) == 1:
+            return worlds[0], "tags"
+        follows = bare or kind == "bodysuit" or SHARED_WITH.get(kind or "") == self.shop_world
+        return self.shop_world if follows else DAY, "shop"
 
     def _shared(self, found: Garment) -> Garment:
         """Add the other worlds in which shoes, a bag or an accessory are worn."""

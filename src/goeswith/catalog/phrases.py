@@ -19,6 +19,8 @@ LEADING = {
     "chaqueta", "cazadora", "abrigo", "camisa", "camiseta", "blusa", "bolso", "bolsa", "abito",
     "vestito", "gonna", "giacca", "camicia", "pantaloni", "borsa", "saia", "calca", "jaqueta",
 }  # fmt: skip
+# A name that ends in "robe" is English for a dressing gown, unless one of these comes before.
+BEFORE_ROBE = {"la", "ma", "une", "mini", "maxi", "petite", "longue", "belle"}
 # Kinds that stand for whole departments, so that any other word says more.
 BROAD = {"top", "bottom", "accessory", "outerwear", "suit", "bikini", "swimsuit", "pyjamas"}
 # Kinds that are made for every world.
@@ -74,6 +76,8 @@ class PhraseReader:
     def _head(self, words: list[str], spans: list[Span]) -> Span | None:
         """In "shirt dress" the last word is the garment; a "tank top" is not just a top."""
         placed = [span for span in spans if span.value not in PLACELESS]
+        if placed and words[1:][-1:] == ["robe"] and words[-2] not in BEFORE_ROBE:
+            return placed[-1]._replace(value="dressing gown")
         if len(placed) < 2 or (placed[0].start == 0 and words[0] in LEADING):
             return placed[0] if placed else None
         head = placed[:1]

@@ -11,7 +11,7 @@ WORLD_OF = PLACELESS | {
     for world, kinds in {
         SWIM: (
             "bikini", "bikini set", "bikini top", "bikini bottom", "rash guard", "swim shorts",
-            "swimsuit", "cover-up",
+            "swim trunks", "swimsuit", "wetsuit", "cover-up",
         ),
         SLEEP: (
             "pyjamas", "pyjama set", "pyjama top", "pyjama bottom", "nightdress", "dressing gown",
