@@ -37,7 +37,7 @@ OPENING_CHARACTERS = 100  # of a description
 # Kinds that rules and filters also find under a wider one.
 FAMILY = {
     "beanie": "hat", "hair accessory": "hat", "tights": "socks", "slippers": "shoes",
-    "beach bag": "bag", "wallet": "accessory", "kaftan": "dress", "kilt": "skirt",
+    "beach bag": "bag", "pouch": "bag", "wallet": "accessory", "kaftan": "dress", "kilt": "skirt",
 }  # fmt: skip
 Row = dict[str, Any]
 

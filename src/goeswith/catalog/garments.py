@@ -25,7 +25,7 @@ from goeswith.catalog.worlds import (
 OPENING = re.compile(r"[.!?:;,]|\s(?:with|in|for|to|that|and|over|under|your|from)\s")
 OPENING_WORDS = 8
 DENIER = re.compile(r"\d ?den(?:ier)?\b", re.IGNORECASE)  # tights so described are hosiery
-NEVER_WORN = {"service", "shoe care"}  # in a title, these outweigh any category
+NEVER_WORN = {"service", "shoe care", "wash bag"}  # in a title, these outweigh any category
 DAY_ONLY = {"jeans", "coat", "jacket", "blazer", "socks", "tights"}
 LOUNGE = {"sweater", "cardigan", "sweatshirt", "hoodie", "leggings", "activewear pants"}
 

@@ -158,6 +158,7 @@ PATH_OF = {
 # An id stands where a path begins. Each taxonomy's own list puts the path after it.
 START, END = r"(?:^|(?<=[,;|]))\s*", r"(?:\s+[-:]\s+(?=\D)|(?=\s*(?:$|[>,;|])))"
 GOOGLE_ID = re.compile(rf"{START}(\d{{1,6}})(?:\.0)?{END}")
+GROUPED_ID = re.compile(r"^(\d{1,3})[,.\s](\d{3})(?=$| >)")  # as a spreadsheet writes 2271
 SHOPIFY_ID = re.compile(
     rf"{START}(?:gid://shopify/\w+/([a-z]{{2}})|([a-z]{{2}}(?=-)))((?:-\d+)*){END}"
 )
@@ -176,5 +177,6 @@ def spelled_out(category: str, *, google: bool) -> str:
         return replaced(found, next((PATH_OF[a] for a in ancestors if a in PATH_OF), None))
 
     if google:
+        category = GROUPED_ID.sub(r"\1\2", category)
         category = GOOGLE_ID.sub(lambda id_: replaced(id_, PATH_OF.get(id_[1], UNWORN)), category)
     return SHOPIFY_ID.sub(shopify, category)

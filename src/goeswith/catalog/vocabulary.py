@@ -146,7 +146,7 @@ class _Lexicon:
                 if (value := self.phrases.get(tuple(words[start:end]))) is not None:
                     resume = end
                     break
-            if value is None and self._affixes and len(word) > 5:
+            if value is None and self._affixes and len(word) > 4:
                 value, resume = self._compound(word), start + 1
             if value:
                 found.append(Span(value, start, resume))

@@ -10,10 +10,13 @@ import polars as pl
 
 from goeswith.catalog import sizes
 from goeswith.catalog.describe import SEPARATOR
+from goeswith.catalog.fields import FIELDS
 from goeswith.catalog.schema import ATTRIBUTES
 from goeswith.catalog.tables import key
 from goeswith.catalog.values import flag, numbers
+from goeswith.catalog.worlds import WORLDS
 from goeswith.errors import GoeswithError
+from goeswith.knowledge.lexicon import ACTIVITIES
 
 Where = Mapping[str, Any] | str | Iterable[str] | None
 COMPARISONS = {"<": lt, "<=": le, ">": gt, ">=": ge}
@@ -24,8 +27,9 @@ CONDITION = re.compile(
 LEADING_OPERATOR = re.compile(r"!=.*|[<>]=?\s*-?[\d.]+")
 DATE = r"^\d{4}-\d\d-\d\d"
 PROSE = {"id", "group", "title", "description", "url", "image"}  # a comma in these makes no list
-DERIVED = {"warmth", "formality", "loudness", "volume", "activity"}  # also as `_warmth`
+GRADES = {field.name for field in FIELDS if field.graded}
 GENDERS = {"women", "men", "unisex"}
+SCALES = {"world": WORLDS, "activity": ACTIVITIES}
 IS_CHILD = {"adult": False, "child": True, "children": True, "kids": True}
 
 
@@ -71,6 +75,13 @@ def _of_entry(column: str, given: Any) -> list[Condition]:
     return found + [Condition(name, operator, plain)] * (bool(plain) or not marked)
 
 
+def is_off_scale(column: str, value: str) -> bool:
+    """Whether this asks for a shop's own cell, such as `volume=30 L`, under one of our names."""
+    if column in GRADES:
+        return not re.fullmatch(r"[1-4](\.\d+)?|5(\.0+)?", value.strip())
+    return column in SCALES and value.strip().lower() not in SCALES[column]
+
+
 def meets(frame: pl.DataFrame, condition: Condition) -> pl.Series:
     """Whether each item meets the condition. A blank cell meets `!=` alone."""
     column, operator, values = condition
@@ -107,22 +118,36 @@ def _has(frame: pl.DataFrame, column: str, wanted: Sequence[str]) -> pl.Expr:
     if column == "gender":  # what was decided, which the column may have lost
         return pl.col("_gender").is_in(wanted) | cell.is_in(list(set(wanted) - GENDERS))
     if column == "age":
-        decided = [IS_CHILD[value] for value in wanted if value in IS_CHILD]
-        return pl.col("_child").is_in(decided) | cell.is_in(list(set(wanted) - set(IS_CHILD)))
-    test, packed = cell.is_in(wanted), [f"{SEPARATOR}{value}{SEPARATOR}" for value in wanted]
+        ages = [IS_CHILD[value] for value in wanted if value in IS_CHILD]
+        return pl.col("_child").is_in(ages) | cell.is_in(list(set(wanted) - set(IS_CHILD)))
+    if column in GRADES or column in SCALES:
+        own = [value for value in wanted if is_off_scale(column, value)]
+        decided = pl.col(f"_{column}")
+        if column in GRADES:
+            return decided.is_in(amounts.to_list()) | _lists(column, own)
+        return _holds(SEPARATOR + decided + SEPARATOR, wanted) | _lists(column, own)
+    if column in ATTRIBUTES:
+        return _lists(column, wanted) | _holds(pl.col(f"_{column}"), wanted)
+    return _lists(column, wanted)
+
+
+def _lists(column: str, wanted: Sequence[str]) -> pl.Expr:
+    """The cell, or an entry of the list that it holds, is one of the values."""
+    cell = pl.col(column).str.to_lowercase()
+    test = cell.is_in(wanted)
     if column not in PROSE:
         marks = r"[,;|\n\[\]>]" if column == "category" else r"[,;|\n\[\]]"
         entries = (SEPARATOR + cell + SEPARATOR).str.replace_all(
             rf"""['"]?\s*{marks}\s*['"]?""", SEPARATOR
         )
         decimal = cell.str.contains(r"^-?\d+,\d\d?$") & (column != "tags")
-        test |= entries.str.contains_any(packed) & ~decimal
-    if column in {*ATTRIBUTES, "world"}:
-        test |= pl.col(f"_{column}").str.contains_any(packed)
-    if column in DERIVED and f"_{column}" in frame.columns:
-        numeric = frame.schema[f"_{column}"].is_numeric()
-        test |= pl.col(f"_{column}").is_in(amounts.to_list() if numeric else wanted)
+        test |= _holds(entries, wanted) & ~decimal
     return test
+
+
+def _holds(packed: pl.Expr, wanted: Sequence[str]) -> pl.Expr:
+    marked = [f"{SEPARATOR}{value}{SEPARATOR}" for value in wanted]
+    return packed.str.contains_any(marked) if marked else pl.lit(False)
 
 
 def _by_sizes(frame: pl.DataFrame, asked: list[sizes.Size]) -> pl.Expr:
@@ -134,7 +159,7 @@ def _by_sizes(frame: pl.DataFrame, asked: list[sizes.Size]) -> pl.Expr:
 def _compares(frame: pl.DataFrame, column: str, operator: str, bound: str) -> pl.Expr:
     """The cell's number or date, or any number in its list, lies on that side of the bound."""
     compare, fault = COMPARISONS[operator], f"Cannot filter on {column}{operator}{bound}"
-    cells = frame[f"_{column}" if column in DERIVED and f"_{column}" in frame.columns else column]
+    cells = frame[f"_{column}" if column in GRADES or column in SCALES else column]
     if re.fullmatch(DATE, bound) and cells.dtype == pl.String and cells.str.contains(DATE).any():
         return pl.lit(compare(cells.str.extract(DATE, 0), bound))
     if not re.fullmatch(r"-?(\d+\.?\d*|\.\d+)([eE][-+]?\d\d?)?", bound, re.ASCII):

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from goeswith.errors import GoeswithError, UnknownItemError
-from goeswith.ranking.conditions import Condition, Where, conditions, meets
+from goeswith.ranking.conditions import Condition, Where, conditions, is_off_scale, meets
 from goeswith.ranking.fitting import Asked, Sizes, asked_sizes, fitting
 from goeswith.ranking.index import ItemIndex
 
@@ -42,14 +42,19 @@ class Filters(TypedDict, total=False):
 def parse_filters(options: object, columns: Collection[str] | None = None) -> Filters:
     """The filters among a command's or a request's options.
 
-    If `columns` are given, no others may be filtered on.
+    If `columns` are given, only what they show may be filtered on.
     """
     given: Any = {
         name: getattr(options, name) for name in Filters.__annotations__ if hasattr(options, name)
     }
-    for column, *_ in conditions(given.get("where")):
-        if columns is not None and column not in columns:
+    if columns is None:
+        return given
+    for column, operator, values in conditions(given.get("where")):
+        if column not in columns:
             raise GoeswithError(f"Cannot filter on {column!r}: use one of {', '.join(columns)}.")
+        hidden = [value for value in values if is_off_scale(column, value)]
+        if hidden and operator in {"=", "!="}:
+            raise GoeswithError(f"{column} cannot be {hidden[0]!r}: use a value that items show.")
     return given
 
 
