@@ -1,6 +1,9 @@
 import csv
+import gzip
 import json
 import shutil
+import time
+from datetime import UTC, date, datetime
 
 import polars as pl
 import pytest
@@ -270,3 +273,155 @@ def test_a_mens_hoodie_in_luma_gets_ten_mens_bottoms(shared):
     matches = stylist.match("MH01-Black", slot="bottom")
     assert len({match.group for match in matches}) == 10
     assert {stylist.item(match.id)["gender"] for match in matches} == {"men"}
+
+
+def feed(*entries):
+    items = "".join(
+        f"<item>{''.join(f'<g:{k}>{v}</g:{k}>' for k, v in entry.items())}</item>"
+        for entry in entries
+    )
+    return f'<rss xmlns:g="http://base.google.com/ns/1.0"><channel>{items}</channel></rss>'
+
+
+def test_variants_that_differ_in_more_than_size_are_different_items(tmp_path):
+    cells = [
+        {"color": "Red", "material": "linen", "size": "S"},
+        {"color": "Red", "material": "Linen", "size": "M", "availability": "out_of_stock"},
+        {"color": "Red", "material": "wool", "size": "S"},
+        {"color": "Blue", "material": "wool", "gender": "female"},
+        {"color": "Blue", "material": "wool", "gender": "male"},
+        {"color": "Green", "material": "silk"},
+    ]
+    entries = [{"id": n, "item_group_id": "G", "title": "Shirt"} | c for n, c in enumerate(cells)]
+    items = read(written(tmp_path / "feed.xml", feed(*entries)))
+    assert {i: (v["gender"], v["size"], v["sold_out_sizes"]) for i, v in items.items()} == {
+        "G/Red/linen": (None, "S, M", "M"),
+        "G/Red/wool": (None, "S", None),
+        "G/Blue/female": ("women", None, None),
+        "G/Blue/male": ("men", None, None),
+        "G/Green": (None, None, None),
+    }
+
+
+def test_shopify_options_and_metafields_in_any_language(tmp_path):
+    text = """Handle,Title,Option1 Name,Option1 Value,Option2 Name,Option2 Value,Variant Price,\
+対象 (product.metafields.shopify.target-gender),Edad (product.metafields.shopify.age-group),\
+Couleur (product.metafields.shopify.color-pattern),Stoff (product.metafields.shopify.fabric)
+a,Tee,Muster,Gestreift,Style,Men's,10,,,,
+a,,,Gestreift,,Women's,10,,,,
+b,Hemd,Muster,Kariert,Alter,4-5 Jahre,10,masculino-2,ninos,bleu-1,leinen; baumwolle
+b,,,Uni,,4-5 Jahre,10,,,,
+"""
+    items = read(written(tmp_path / "products.csv", text))
+    assert {i: (v["gender"], v["age"], v["attributes"]["pattern"]) for i, v in items.items()} == {
+        "a/Men's": ("men", "adult", ["stripe"]),
+        "a/Women's": ("women", "adult", ["stripe"]),
+        "b/Kariert": ("men", "child", ["check"]),
+        "b/Uni": ("men", "child", ["plain"]),
+    }
+    attributes = items["b/Uni"]["attributes"]
+    assert (attributes["color"], attributes["material"]) == (["blue"], ["linen", "cotton"])
+
+
+def test_a_shopify_export_with_no_quantities_says_so(tmp_path):
+    text = "Handle,Title,Variant Inventory Tracker,Variant Price\na,Tee,{},10\n"
+    (problem,) = Stylist.train(written(tmp_path / "p.csv", text.format("shopify"))).problems
+    assert "no quantities" in problem
+    assert Stylist.train(written(tmp_path / "p.csv", text.format(""))).problems == []
+
+
+def test_a_damaged_shopify_export_is_read_but_not_written_back(tmp_path):
+    damaged = PRODUCTS.replace("tee,Tee,", "tee,Tee, soft,").replace("SK,0,continue", "SK,few,deny")
+    stylist = Stylist.train(written(tmp_path / "products.csv", OLD + damaged))
+    assert set(stylist.items["id"]) == {"jeans", "draft", "board"}
+    assert [sum(word in p for p in stylist.problems) for word in ("Row 2", "'few'")] == [1, 1]
+    with pytest.raises(GoeswithError):
+        stylist.export(tmp_path / "out.csv", "shopify")
+
+
+@pytest.mark.parametrize("name", ["feed.xml.gz", "feed.tsv.gz", "feed"])
+def test_a_gzipped_feed(name, tmp_path):
+    text = pl.DataFrame(FEED).write_csv(separator="\t") if "tsv" in name else feed(*FEED)
+    (tmp_path / name).write_bytes(gzip.compress(text.encode()))
+    assert set(read(tmp_path / name)) == {"3", "J/Navy"}
+    (tmp_path / name).write_bytes(gzip.compress(text.encode())[:-20])
+    assert "cut-off" in run("items", tmp_path / name).err
+
+
+def test_a_feed_is_read_in_the_encoding_that_it_declares(tmp_path):
+    text = '<?xml version="1.0" encoding="windows-1251"?>' + feed({"id": 1, "title": "Юбка"})
+    (tmp_path / "feed.xml").write_bytes(text.encode("cp1251"))
+    assert read(tmp_path / "feed.xml")["1"]["title"] == "Юбка"
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "ID,Type,UGS,Nom,Publié,Visibilité dans le catalogue,Tarif régulier,Cross-sells",
+        "ID,Тип,Артикул,Имя,Опубликован,Видимость в каталоге,Базовая цена,Кросселы",
+        "ID,Type,SKU,Name,Gepubliceerd,Zichtbaarheid,Reguliere prijs,Cross-sells",
+    ],
+)
+def test_a_translated_woocommerce_export_is_refused(header, tmp_path):
+    result = run("items", written(tmp_path / "p.csv", f"{header}\n1,simple,a,Jupe,-1,visible,9,\n"))
+    assert result.code == 1
+    assert "English" in result.err
+
+
+def woocommerce_sale(folder, *rows):
+    header = "SKU,Sale price,Date sale price starts,Date sale price ends,Published,Type,Name"
+    lines = [f"{header},Regular price", *(f"{row},simple,Skirt,50" for row in rows)]
+    return written(folder / "products.csv", "\n".join(lines))
+
+
+def test_only_running_sales_and_published_products_count(tmp_path):
+    rows = {
+        "running,20,2001-01-01 0:00:00,2097-01-01 23:59:59,1": (20, True),
+        "over,20,,2001-01-01,1": (50, True),
+        "coming,20,1.2.2097,,1": (50, True),
+        f"last day,20,,{date.today()},1": (20, True),
+        "dearer,60,,,1": (50, True),
+        "unclear,20,01/02/2003,,1": (50, True),
+        "pending,,,,2": (50, False),
+        "draft,,,,'-1": (50, False),
+    }
+    stylist = Stylist.train(woocommerce_sale(tmp_path, *rows))
+    assert stylist.items.select("price", "published").rows() == list(rows.values())
+    (problem,) = stylist.problems
+    assert problem.startswith("unclear: the sale's date '01/02/2003'")
+
+
+def test_a_sale_starts_and_ends_in_a_store_that_is_not_updated(tmp_path, monkeypatch):
+    period = {"sale_price_effective_date": "2090-06-01T00:00+0200/2090-06-08T00:00+0200"}
+    skirt = {"item_group_id": "S", "title": "Skirt"}
+    entries = [
+        {"id": "T", "title": "Shirt"},
+        {"id": 1, "price": "40 EUR"} | skirt,
+        {"id": 2, "price": "50 EUR", "sale_price": "20 EUR"} | skirt | period,
+        {"id": 3, "price": "50 EUR", "sale_price": "5 EUR", "availability": "out_of_stock"} | skirt,
+    ]
+    Stylist.train(written(tmp_path / "feed.xml", feed(*entries))).save(tmp_path / "store")
+    running = Stylist.load(tmp_path / "store")
+    start = datetime(2090, 5, 31, 22, tzinfo=UTC).timestamp()
+    for moment, price in [(start - 1, 40), (start, 20), (start + 7 * 86400, 40)]:
+        monkeypatch.setattr(time, "time", lambda moment=moment: moment)
+        for stylist in (running, Stylist.load(tmp_path / "store")):
+            assert stylist.item("S")["price"] == price
+            assert len(stylist.match("T", max_price=30)) == (price == 20)
+
+
+@pytest.mark.slow
+def test_slots_and_wearers_agree_with_hms_own(shared):
+    items = pl.read_csv(shared / "hm/items.csv", infer_schema=False).drop("image")
+    found = items.join(Stylist.train(items).items, on="id", suffix="_read")
+    line, group = (pl.col("category").str.split(" > ").list.get(n) for n in (0, 1))
+    slot, world, gender = pl.col("slot"), pl.col("world"), pl.col("gender")
+    for among, agrees in [
+        (group == "Garment Upper body", slot.is_in(["top", "outerwear"]) & (world == "day")),
+        (group == "Garment Lower body", (slot == "bottom") & (world == "day")),
+        (group == "Underwear", world == "underwear"),
+        (group == "Swimwear", world == "swim"),
+        (line == "Ladieswear", (gender == "women") & (pl.col("age") == "adult")),
+        (line == "Menswear", gender == "men"),
+    ]:
+        assert found.filter(among).select(agrees.fill_null(False).mean()).item() > 0.99

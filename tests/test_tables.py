@@ -102,6 +102,7 @@ def test_other_column_names_can_be_mapped(tmp_path):
         ("", "empty"),
         ("id,title\n", "no items"),
         ('id,title\n1,"Shirt\n2,Jeans\n', "quotation mark"),
+        ('id,title,price\n1,"Shirt,5\n2,Jeans,6\n3,Belt 32",7\n', "Row 2 of items.csv has an unm"),
         ("id,title\n1,Shirt, blue\n", "Row 2"),
         ("id;title;price\n1;Shirt;1.234\n", "'1.234' could hold thousands or decimals"),
         ("id,title,in_stock\n1,Shirt,perhaps\n", "'perhaps'"),
@@ -114,6 +115,58 @@ def test_what_cannot_be_read_names_its_cause(content, cause, tmp_path):
     assert (result.code, result.out) == (1, "")
     assert cause in result.err
     assert result.err.count("\n") == 1
+
+
+@pytest.mark.parametrize(
+    ("title", "encoding"),
+    [
+        ("Синяя юбка", "cp1251"),
+        ("Μπλε φούστα", "cp1253"),
+        ("スカート", "cp932"),
+        ("蓝色半身裙", "gbk"),
+    ],
+)
+def test_a_legacy_encoding_is_never_garbled(title, encoding, tmp_path):
+    (tmp_path / "items.csv").write_bytes(f"id,title\n1,{title}\n".encode(encoding))
+    result = run("items", tmp_path / "items.csv")
+    assert result.code == 1
+    assert "UTF-8" in result.err
+
+
+def test_windows_1252_is_named_as_it_may_be_another(tmp_path):
+    (tmp_path / "items.csv").write_bytes("id,title\n1,Dámská košile černá\n".encode("cp1250"))
+    assert "Windows-1252" in Stylist.train(tmp_path / "items.csv").problems[0]
+
+
+def test_a_feed_without_quoting_keeps_its_quotation_marks(tmp_path):
+    (tmp_path / "items.tsv").write_text('id\ttitle\n1\t"Shirt\n2\tJeans\n3\tBelt 32"\n')
+    titles = [item["title"] for item in read(tmp_path / "items.tsv").values()]
+    assert titles == ['"Shirt', "Jeans", 'Belt 32"']
+
+
+def test_one_bad_cell_costs_its_row(tmp_path):
+    lines = ["A,Shirt,yes", "B,Jeans,perhaps", "C,Skirt, blue,yes", "D,Coat,0", "E,Cap,"]
+    (tmp_path / "items.csv").write_text("\n".join(["id,title,in_stock", *lines]))
+    stylist = Stylist.train(tmp_path / "items.csv")
+    assert stylist.items.select("id", "in_stock").rows() == [("A", True), ("D", False), ("E", True)]
+    assert stylist.problems[0].startswith("Row 4 of items.csv (C) has more cells")
+    assert stylist.problems[1].startswith("B: cannot tell whether in_stock 'perhaps'")
+
+
+def test_a_long_cell_is_read_and_the_csv_modules_limit_is_left_alone(tmp_path):
+    (tmp_path / "items.csv").write_text(f"id,title,description\nA,Shirt,{'x' * 200_000}\n")
+    assert len(read(tmp_path / "items.csv")["A"]["description"]) == 200_000
+    assert csv.field_size_limit() == 131_072
+
+
+def test_entities_are_decoded():
+    titles = {
+        "Heat&trade; tee": "Heat™ tee",
+        "Men&amp;#39;s tee &amp; cap": "Men's tee & cap",
+        "R&D&copy &notes; tee": "R&D&copy &notes; tee",
+    }
+    stylist = Stylist.train([{"id": n, "title": t, "slot": "top"} for n, t in enumerate(titles)])
+    assert stylist.items["title"].to_list() == list(titles.values())
 
 
 def test_small_faults_are_named_and_cost_nothing_else(caplog):
