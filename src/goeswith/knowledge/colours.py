@@ -15,6 +15,7 @@ NEUTRALS = ("black", "white", "grey", "beige", "brown", "navy", "blue", "metalli
 HUES = ("green", "yellow", "orange", "red", "pink", "purple")
 PALETTE = (*NEUTRALS, *HUES)
 STRONG = slice(len(NEUTRALS), None)
+BLUE = PALETTE.index("blue")  # a neutral as denim or a pale shirt, and a strong colour as cobalt
 CHUNK = 4096
 SHARPNESS = 1.5  # folds, skin and backdrop add a little of other colours
 WORD_SHARE = 0.5  # of the colours of an item that has both

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from goeswith.catalog.describe import first_value, label, packed
 from goeswith.catalog.outfits import Rows
+from goeswith.catalog.worlds import DAY, SWIM
 from goeswith.features.colour import NAMES
 from goeswith.knowledge import harmony
 from goeswith.knowledge.attributes import Attributes, Values
@@ -17,7 +18,7 @@ from goeswith.ranking.index import ItemIndex
 from goeswith.ranking.results import Reason
 
 CORES = (("top", "bottom"), ("dress",))
-UNSEEN = ("wallet", "umbrella", "socks", "tights")  # kinds that a look is not completed with
+UNSEEN = ("wallet", "pouch", "umbrella", "socks", "tights")  # kinds that complete no look
 
 
 @dataclass(frozen=True)
@@ -77,8 +78,9 @@ def clashes_in(look: pl.DataFrame) -> list[Reason]:
 
 
 def missing_from(look: pl.DataFrame, index: ItemIndex) -> list[str]:
-    """The slots without which it cannot be worn. Shoes count only in a store that has some."""
+    """The slots without which it cannot be worn. Shoes count outdoors, if the store has some."""
     worn = set(look["slot"])
     core = CORES[1] if "dress" in worn else CORES[0]
-    shoes = ["shoes"] if "shoes" in index.ranked_slots else []
+    indoors = not look["_world"].str.contains_any([DAY, SWIM]).all()
+    shoes = ["shoes"] if "shoes" in index.ranked_slots and not indoors else []
     return [slot for slot in (*core, *shoes) if slot not in worn]

@@ -17,7 +17,7 @@ from goeswith.errors import GoeswithError
 from goeswith.knowledge.day import Day
 from goeswith.models.base import Scores
 from goeswith.ranking.index import ItemIndex, ItemList
-from goeswith.ranking.judging import CORES, Judge
+from goeswith.ranking.judging import CORES, Judge, missing_from
 from goeswith.ranking.look_search import Pool, look_score
 from goeswith.ranking.reasons import explain_look
 from goeswith.ranking.results import Look, Reason
@@ -143,6 +143,8 @@ def _look(
     pieces = index.all_items[np.sort(pool.rows[places])]
     price = float(index.prices[pieces.rows].sum())
     missing = [slot for slot in needed if ALL_SLOTS.index(slot) not in pieces.slots]
+    if "shoes" in missing and "shoes" not in missing_from(index.frame[pieces.rows], index):
+        missing.remove("shoes")
     return Look(
         ids=[index.ids[row] for row in pieces.rows],
         score=look_score(pool.pairs[np.ix_(places, places)]),

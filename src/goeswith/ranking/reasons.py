@@ -17,6 +17,7 @@ MAX_PRECEDENTS = 20_000  # the latest known pairs of two slots that are searched
 CLOSE = 256  # of those, the pairs with a piece most like the query are compared in full
 SLIGHT = 0.04  # terms that move a score by less are given together
 DECISIVE = -1.0  # a term that costs this much is given first
+NOTICE = (1, 1, 1, 0.7, 0.6, 0.4, 0.3, 0.3)  # by slot
 WORDS = {  # for a term that helps and one that does not, where the model has no words of its own
     "item-item": (
         "Pieces like these are worn together",
@@ -36,6 +37,7 @@ class _Pair:
     terms: dict[str, float]
     rules: dict[str, float]
     phrase: Callable[[str], str | None]
+    notice: float  # a term is put into words for the pair that people notice most
 
 
 @dataclass(frozen=True)
@@ -70,11 +72,12 @@ def _pairs(
     for own, rows in query.by_slot():
         sides = take(query.vectors, rows), own, candidates.vectors, slot
         terms, pulls, phrase = model.terms(*sides), model.rule_terms(*sides), model.phrases(*sides)
+        notice = NOTICE[own] * NOTICE[slot]
         for a, b in np.ndindex(len(query.rows[rows]), len(candidates)):
             values = {name: weight * float(term[a, b]) for name, term in terms.items()}
             fired = [] if pulls is None else zip(model.scored_rules(), pulls[a, b], strict=True)
             rules = {rule.name: weight * float(pull) for rule, pull in fired if pull}
-            pairs[b].append(_Pair(values, rules, partial(_of_pair, phrase, a, b)))
+            pairs[b].append(_Pair(values, rules, partial(_of_pair, phrase, a, b), notice))
     return pairs
 
 
@@ -98,7 +101,7 @@ def _reasons(pairs: list[_Pair]) -> list[Reason]:
         if name == "rules":
             strongest = max(rules, key=lambda rule: rules[rule] * value)
             return f"Style rules {'favour' if value > 0 else 'count against'} it: {strongest}"
-        main = max(pairs, key=lambda pair: pair.terms.get(name, 0) * value)
+        main = max(pairs, key=lambda pair: pair.terms.get(name, 0) * value * pair.notice)
         general = WORDS.get(name, (f"Its {name} term helps", f"Its {name} term does not help"))
         return (name != "other" and main.phrase(name)) or general[value < 0]
 

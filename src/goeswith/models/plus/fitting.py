@@ -30,7 +30,7 @@ HELD_SHARE, MIN_HELD, MAX_HELD = 0.15, 15, 1500
 MAX_REMEMBERED, MIN_PARTNERS = 10_000, 3
 VERSATILITY_RIDGE, RECORD_TRUST = 5.0, 0.8
 BASICS = 5.0  # at the default popularity, the shipped basics count in full
-ORDINARY = 0.75  # the quantile of random garments' scores that an echo is held to
+ORDINARY = 0.8  # an echo is held to this quantile of a strong colour's scores with any garment
 
 
 def describe(items: Items, space: Space, settings: PlusSettings) -> Arrays:
@@ -83,8 +83,9 @@ def fit(settings: PlusSettings, data: TrainingData) -> Parameters:
         )
     weights |= learned.weights
     scores = (sampled * weights["mix"][slots[a], slots[b]]).sum(axis=1)
-    garments = np.maximum(slots[a], slots[b]) < styling.GARMENTS
-    ordinary = np.quantile(scores[garments] if garments.any() else scores, ORDINARY)
+    strong = sets.hues(vectors).max(axis=1) > 0.5
+    alike = (np.maximum(slots[a], slots[b]) < styling.GARMENTS) & (strong[a] | strong[b])
+    ordinary = np.quantile(scores[alike] if alike.any() else scores, ORDINARY)
     trust = sets.echo_trust(vectors, pairs[(slots[pairs] < styling.GARMENTS).all(axis=1)])
     weights["echo"] = np.array([ordinary, trust * settings.echo], np.float32)
     return Parameters(weights, {"vocabulary": space.vocabulary} | learned.notes, learned.history)

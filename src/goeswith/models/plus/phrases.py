@@ -4,19 +4,18 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-import numpy as np
-
 from goeswith.catalog.slots import ALL_SLOTS
 from goeswith.knowledge import harmony
 from goeswith.knowledge.colours import PALETTE
 from goeswith.knowledge.lexicon import ACTIVITIES, senses
 from goeswith.knowledge.phrases import PURPOSES, conflict
+from goeswith.knowledge.words import listed_words
 from goeswith.models.base import Arrays, Scores
 from goeswith.models.plus import styling
 
 MAIN_COLOUR = 0.4  # with a smaller share, no colour is the piece's
 RARE = ("rare_terms", "rare_weights")
-TELLING = 0.06  # a shared word is quoted from this product of its weights
+TELLING = 0.06  # a shared word of the lexicon is quoted from this product of its weights
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ class Piece:
         return cls(
             kind or ALL_SLOTS[slot],
             PALETTE[shares.argmax()] if shares.max() >= MAIN_COLOUR else None,
-            PALETTE[int(hues.argmax()) - len(hues)],
+            styling.HUE_NAMES[hues.argmax()],
             fabric,
             pattern,
             set_word,
@@ -78,9 +77,8 @@ def phrase(
     if signals:
         value = sum(signals.values())
         signal = max(signals, key=lambda name: signals[name] * value)
-    shared = next(
-        (vocabulary[n - 1] for n, w in a.terms.items() if w * b.terms.get(n, 0) > TELLING), None
-    )
+    words = (vocabulary[n - 1] for n, w in a.terms.items() if w * b.terms.get(n, 0) > TELLING)
+    shared = next((word for word in words if word in listed_words()), None)
     text = _helping(signal, a, b, shared) if value > 0 else None
     text = _hurting(signal, a, b) if value <= 0 or term == "echo" else text
     return text and text[0].upper() + text[1:]
@@ -159,8 +157,7 @@ def _most(a: Piece, b: Piece, sign: int) -> Piece:
 
 
 def _shared_hue(a: Piece, b: Piece) -> str:
-    both = (a.traits * b.traits)[styling.HUES]
-    return PALETTE[int(np.argmax(both)) - len(both)]
+    return styling.HUE_NAMES[(a.traits * b.traits)[styling.HUES].argmax()]
 
 
 def _plural(kind: str) -> str:

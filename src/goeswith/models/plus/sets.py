@@ -76,8 +76,8 @@ def one_set(queries: Arrays, candidates: Arrays, alike: dict[str, Scores]) -> Sc
 
 
 def hues(vectors: Arrays) -> Scores:
-    """How far each item is of each strong colour."""
-    return ramp(vectors["traits"][:, HUES], 0.15, 0.45)
+    """Each item's strong colours, counted in full from half of it."""
+    return (1.5 * vectors["traits"][:, HUES]).clip(0, 1)
 
 
 def echo(

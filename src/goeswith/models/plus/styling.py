@@ -11,7 +11,7 @@ from goeswith.catalog.slots import ALL_SLOTS
 from goeswith.features.items import Items
 from goeswith.knowledge import harmony
 from goeswith.knowledge.attributes import Attributes
-from goeswith.knowledge.colours import PALETTE, STRONG, colours_of
+from goeswith.knowledge.colours import BLUE, PALETTE, STRONG, colours_of
 from goeswith.knowledge.harmony import ramp
 from goeswith.knowledge.lexicon import PRINT, senses
 from goeswith.knowledge.prior import shipped_prior
@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 PRINTED, VIVID, CALM = range(harmony.MADE_FOR.stop, harmony.MADE_FOR.stop + 3)
 LOUDNESS = slice(PRINTED, CALM + 1)
 COLOURS = slice(CALM + 1, CALM + 1 + len(PALETTE))
-HUES = slice(COLOURS.start + STRONG.start, COLOURS.stop)
+HUE_NAMES = (*PALETTE[STRONG], "blue")
+HUES = slice(COLOURS.stop, COLOURS.stop + len(HUE_NAMES))  # how far it is of each strong colour
 # The columns of `senses`: the item's strongest sense of each group, by section or by name, or 0.
 KIND, FABRIC, PATTERN, SET = range(4)
 SET_SENSES = ("matching set", "suit", "tracksuit", "swim", "bikini top", "bikini bottom", "pyjama")
@@ -72,8 +73,11 @@ def embed(items: Items) -> Arrays:
     printed = ramp(np.minimum(pooled(bags)[:, PRINT], loudness), 0.2, 0.7)
     vivid = ramp(loudness, 0.15, 0.6) * (1 - printed)
     calm = (1 - ramp(loudness, 0.15, 0.45)) * shares[:, : STRONG.start].sum(axis=1)
+    blue = shares[:, BLUE] * ramp(np.minimum(colours.brightness, loudness), 0.25, 0.45)
+    hues = ramp(np.column_stack([shares[:, STRONG], blue]), 0.15, 0.6)
+    bearings = harmony.bearings(attributes)
     return {
-        "traits": np.column_stack([harmony.bearings(attributes), printed, vivid, calm, shares]),
+        "traits": np.column_stack([bearings, printed, vivid, calm, shares, hues]),
         "senses": np.column_stack([_strongest(bags, group) for group in GROUPS]),
         "prior": shipped_prior().embed(bags, attributes),
     }
