@@ -87,7 +87,7 @@ export class Look {
         { class: "pieces" },
         this.#pieces.map((piece) => this.#piece(piece, rating)),
       ),
-      rating.reasons
+      ...rating.reasons
         .filter((reason) => ["clash", "missing"].includes(reason.kind))
         .map((reason) => el("p", { class: "muted" }, reason.text)),
       el(
