@@ -88,3 +88,23 @@ def test_learning_from_uploads_opens_no_link_and_no_path(serve, small_store, rac
     assert [item for item in stylist.items["id"] if stylist.thumbnail(item)] == ["shirt"]
     assert stylist.item("skirt")["hidden"]
     assert web.requests == []
+
+
+def test_conditions_sizes_and_the_day(serve, rack, tmp_path):
+    rows = changed([row | {"tags": "new", "size": "M"} for row in rack], "jeans", tags="new, SALE")
+    (stylist := Stylist.train(changed(rows, "skirt", size="S, L"))).save(tmp_path / "store")
+    server = serve(tmp_path / "store", "--public-column", "tags")
+
+    def bottoms(**filters):
+        answer = server.get("match", item="shirt", slot="bottom", **filters).json()
+        return [match["id"] for match in answer["matches"]]
+
+    assert bottoms(where="tags!=sale") == bottoms(where="price<55") == ["skirt"]
+    assert bottoms(size="Medium") == ["jeans"]
+    assert server.get("match", item="shirt", where="price~5").status_code == 400
+    looks = server.get("complete", temperature=15, occasion="everyday").json()["looks"]
+    assert (
+        [look["ids"] for look in looks]
+        == [look.ids for look in stylist.complete(temperature=15, occasion="everyday")]
+        != []
+    )
