@@ -16,6 +16,7 @@ IN_MANIFEST, IN_LOG = 1, 2
 def manifest(old: dict[str, Any]) -> dict[str, Any]:
     recipe, known = old["recipe"], setting_names(old["model"])
     return old | {
+        "slots": ["top", "bottom", "dress", "outerwear", "shoes", "bag", "accessory", "other"],
         "settings": {name: value for name, value in old["settings"].items() if name in known},
         "config": {name: recipe[name] for name in ("seed", "sketches", "columns", "words")},
         "training": {"time": 0, "counts": {}},

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 from safetensors.numpy import load_file, save
 
+from goeswith.catalog.slots import ALL_SLOTS
 from goeswith.features.blobs import BlobStore
 from goeswith.features.encoders.spec import EncoderSpec
 from goeswith.features.items import Items
@@ -31,6 +32,7 @@ def write(folder: Path, snapshot: Snapshot) -> None:
     reading, training, model = snapshot.reading, snapshot.training, snapshot.training.model
     manifest = {
         "format": FORMAT,
+        "slots": ALL_SLOTS,  # weights and indexes refer to a slot by its place in this list
         "model": model.name,
         "settings": asdict(model.settings),
         "encoder": asdict(snapshot.items.photos.encoder),
@@ -67,7 +69,10 @@ def write(folder: Path, snapshot: Snapshot) -> None:
 
 
 def read(folder: Path, blobs: BlobStore) -> Snapshot:
-    manifest = read_manifest(folder)
+    manifest = json.loads((folder / "manifest.json").read_bytes())
+    manifest = format_1.manifest(manifest) if manifest["format"] == 1 else manifest
+    if tuple(manifest["slots"]) != ALL_SLOTS:
+        raise ValueError(f"its slots are {', '.join(manifest['slots'])}")
 
     def mapped(name: str) -> Any:
         return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
@@ -94,11 +99,6 @@ def read(folder: Path, blobs: BlobStore) -> Snapshot:
         {key: mapped(f"vectors-{key}") for key in manifest["vectors"]},
         SlotIndexes({slot: mapped(f"search-{slot}") for slot in manifest["searches"]}),
     )
-
-
-def read_manifest(folder: Path) -> dict[str, Any]:
-    manifest = json.loads((folder / "manifest.json").read_bytes())
-    return format_1.manifest(manifest) if manifest["format"] == 1 else manifest
 
 
 def as_parquet(table: pl.DataFrame) -> memoryview:
