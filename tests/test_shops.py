@@ -414,14 +414,32 @@ def test_a_sale_starts_and_ends_in_a_store_that_is_not_updated(tmp_path, monkeyp
 def test_slots_and_wearers_agree_with_hms_own(shared):
     items = pl.read_csv(shared / "hm/items.csv", infer_schema=False).drop("image")
     found = items.join(Stylist.train(items).items, on="id", suffix="_read")
-    line, group = (pl.col("category").str.split(" > ").list.get(n) for n in (0, 1))
-    slot, world, gender = pl.col("slot"), pl.col("world"), pl.col("gender")
-    for among, agrees in [
-        (group == "Garment Upper body", slot.is_in(["top", "outerwear"]) & (world == "day")),
-        (group == "Garment Lower body", (slot == "bottom") & (world == "day")),
-        (group == "Underwear", world == "underwear"),
-        (group == "Swimwear", world == "swim"),
-        (line == "Ladieswear", (gender == "women") & (pl.col("age") == "adult")),
-        (line == "Menswear", gender == "men"),
-    ]:
-        assert found.filter(among).select(agrees.fill_null(False).mean()).item() > 0.99
+    line, group, kind = (pl.col("category").str.split(" > ").list.get(n) for n in range(3))
+    filed = pl.concat_str(line, "section", separator=" ")
+
+    def first(cell, meanings):
+        return pl.coalesce(
+            pl.when(cell.str.contains(k)).then(pl.lit(v)) for k, v in meanings.items()
+        )
+
+    slots = {
+        "Bag": "bag",
+        "^Accessories|^Socks": "accessory",
+        "^Shoes": "shoes",
+        "^Items|Nipple": "other",
+        "Blazer|Coat|Jacket|Waistcoat|Sarong|Robe": "outerwear",
+        "Upper body|top$|Bra$": "top",
+        "Lower body|bottom$": "bottom",
+        "Full body|wear ": "dress",
+    }
+    worlds = {"Swim": "swim", "Night": "sleep", "Underwear": "underwear", "^[^U]": "day"}
+    theirs = {
+        "slot": first(pl.concat_str(group, kind, separator=" "), slots),
+        "world": first(group, worlds),
+        "gender": first(filed, {"Women|Ladies|Girl": "women", "Men|Boy": "men"}),
+        "age": first(filed, {"Baby|Children|Kids": "child", "": "adult"}),
+    }
+    for name, value in theirs.items():
+        known = found.filter(value.is_not_null())
+        assert known.height > 3500
+        assert known.select(pl.col(name).eq_missing(value).mean()).item() > 0.99

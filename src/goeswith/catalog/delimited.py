@@ -50,7 +50,7 @@ def rows(text: str, separator: str, width: int, name: str) -> list[Sequence[str]
 
 def _is_several_rows(row: list[str], separator: str, width: int) -> bool:
     """Whether each line of this row would be a whole row, if its quotes were mere text."""
-    cells = (cell if LINE_END.search(cell) else cell.replace(separator, "") for cell in row)
+    cells = (cell if "\n" in cell or "\r" in cell else cell.replace(separator, "") for cell in row)
     lines = filter(None, LINE_END.split(separator.join(cells)))
     return width > 1 and all(line.count(separator) + 1 == width for line in lines)
 

@@ -124,8 +124,10 @@ class ItemReader:
         garment, gender, age = self.judge(row)
         if garment.slot != OTHER:
             age = age if age.value else self._from_shop(self.facts["age"], row)
-            if not gender.value or (gender.value, gender.source) == (MEN, "kind"):
-                # A shop's womenswear says nothing of its children's, but holds its own boxers.
+            # Women's shops sell boxers too, and a photo may show a man's shirt as a blouse.
+            loose = gender.value == MEN or garment.slot_from == "photo"
+            if not gender.value or (gender.source == "kind" and loose):
+                # A shop's womenswear says nothing of its children's.
                 told = self._from_shop(self.facts["gender"], row, wide=age.value != CHILD)
                 gender = told if told.value else gender
         doubts = [garment.doubt, *((gender.doubt, age.doubt) if garment.slot != OTHER else ())]

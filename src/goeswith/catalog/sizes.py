@@ -19,7 +19,8 @@ SYSTEMS = {
     "it": "it", "italian": "it", "fr": "fr", "french": "fr", "de": "eu",
 }  # fmt: skip
 ONE_SIZE = re.compile(
-    r"one ?size|free ?size|einheitsgr|taille unique|\bunic[ao]\b|^(?:o s|os|osfa|osfm|tu|u|uni)$"
+    r"one ?size|free ?size|einheitsgr|taille unique|\bunic[ao]\b"
+    r"|^(?:o s|os|osfa|osfm|tu|u|uni|n a|na|none|default title|)$"
 )
 MONTHS_OR_YEARS = re.compile(
     r"(\d+)(?:\s?[-–/]\s?(\d+))?\s?(?:(m|mo|mths?|months?|mois|monate|meses|mesi)"
@@ -123,7 +124,7 @@ def sold_out_share() -> pl.Expr:
     """How broken each item's size run is: the share of its sizes that are sold out, from 0 to 1."""
 
     def count(column: str) -> pl.Expr:
-        return pl.col(column).str.count_matches(",") + 1
+        return pl.col(column).str.count_matches("[,;|]") + 1
 
     return (count("sold_out_sizes") / count("size")).fill_null(0.0).clip(0.0, 1.0)
 

@@ -14,7 +14,7 @@ from goeswith.catalog.vocabulary import Vocabulary
 OPTIONS = {
     "color": r"colou?r|farbe|couleur|kleur|färg|farve|farge|kolor|barva|väri|renk|цвет|颜色|"
     r"カラー|색상|^cor\b|^色\b",
-    "size": r"size|gr(ö|oe|o)(ß|ss)e|taille|pointure|talla|talle\b|tamaño|taglia|misura|tamanho|"
+    "size": r"size|gr(ö|oe|o)(ß|ss)e|taille|pointure|\btalla|talle\b|tamaño|taglia|misura|tamanho|"
     r"maat|storlek|størrelse|koko\b|rozmiar|velikost|beden|размер|розмір|"
     r"尺码|尺寸|サイズ|사이즈|^waist$|^band$|^cup$|bundweite",
     "pattern": r"pattern|print|design|muster|moti[fv]|imprimé|estampa|fantasia|dessin|mönster|"
@@ -23,7 +23,7 @@ OPTIONS = {
     r"tecido|материал|ткань|素材|材质|소재",
     "gender": r"gender|\bsex[eo]?\b|geschlecht|genre|g[eéê]nero|genere|geslacht|płeć|"
     r"^пол$|性别|性別",
-    "age": r"\bage\b|\balter|âge|edad|età|idade|leeftijd|возраст",
+    "age": r"\bage\b|\balter|âge|\bedad|\betà|\bidade|leeftijd|возраст",
 }
 NO_SIZE = r"initial|letter|length|monogram"  # though an option so named may have the value M
 DISTINGUISHING = ("pattern", "material", "gender", "age")  # beside the colour
@@ -46,7 +46,7 @@ def option_columns(rows: pl.DataFrame, options: list[Option]) -> pl.DataFrame:
             values.append(given.select(pl.when(role=role).then("_value")).to_series())
     blank = pl.repeat(None, rows.height, dtype=pl.String, eager=True)
     columns = {role: pl.coalesce(blank, *values) for role, values in found.items()}
-    # A band and a cup, or a waist and a length, make one size.
+    # A band and a cup make one size.
     size = pl.concat_str(blank, *found["size"], separator=" ", ignore_nulls=True).replace("", None)
     return pl.select(values.alias(role) for role, values in (columns | {"size": size}).items())
 
@@ -126,7 +126,8 @@ def with_sizes_merged(items: pl.DataFrame) -> pl.DataFrame:
     size, in_stock = pl.col("size"), pl.col("in_stock")
     if items["size"].is_null().all() or items["id"].is_unique().all():
         return items
-    run = (pl.len() > 1) & (size.drop_nulls().n_unique() == pl.len())
+    alike = pl.all_horizontal(pl.col("title", "color").drop_nulls().n_unique() < 2)
+    run = alike & (pl.len() > 1) & (size.drop_nulls().n_unique() == pl.len())
     items = items.with_columns(_run=run.over("id"))
     runs = _with_size_runs(items.filter("_run"), ["id"])
     runs = runs.sort(~in_stock, maintain_order=True).unique("id", keep="first")

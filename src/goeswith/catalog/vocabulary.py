@@ -4,7 +4,7 @@ import re
 import tomllib
 import unicodedata
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -123,8 +123,8 @@ class _Lexicon:
     def __init__(self) -> None:
         self.phrases: dict[tuple[str, ...], str] = {}
         self._longest: dict[str, int] = {}  # phrase, by its first word
-        self._affixes: dict[str, str] = {}  # with their stars
-        self._compound = lru_cache(maxsize=2**16)(self._find_affix)
+        self._endings: dict[str, str] = {}
+        self._beginnings: dict[str, str] = {}
 
     def add(self, value: str, words: list[str], *, plurals_too: bool) -> None:
         """The words lose any other meaning. Their plurals keep theirs, unless `plurals_too`."""
@@ -133,8 +133,8 @@ class _Lexicon:
                 if plurals_too or not place or phrase not in self.phrases:
                     self.phrases[phrase] = value
                 self._longest[phrase[0]] = max(self._longest.get(phrase[0], 0), len(phrase))
-            if "*" in word:
-                self._affixes["*".join("".join(tokens(part)) for part in word.split("*"))] = value
+            if "*" in word and (part := "".join(tokens(word))):
+                (self._endings if word.startswith("*") else self._beginnings)[part] = value
 
     def spans(self, words: Sequence[str]) -> list[Span]:
         found, resume = [], 0
@@ -142,22 +142,28 @@ class _Lexicon:
             if start < resume:
                 continue
             value = None
-            for end in range(min(len(words), start + self._longest.get(word, 0)), start, -1):
-                if (value := self.phrases.get(tuple(words[start:end]))) is not None:
-                    resume = end
-                    break
-            if value is None and self._affixes and len(word) > 4:
-                value, resume = self._compound(word), start + 1
+            if word in self._longest:
+                for end in range(min(len(words), start + self._longest[word]), start, -1):
+                    if (value := self.phrases.get(tuple(words[start:end]))) is not None:
+                        resume = end
+                        break
+            if value is None and self._affixes and (affix := self._affixes.fullmatch(word)):
+                value = self._endings[affix[1]] if affix[1] else self._beginnings[affix[2]]
+                resume = start + 1
             if value:
                 found.append(Span(value, start, resume))
         return found
 
-    def _find_affix(self, word: str) -> str | None:
-        for length in range(min(len(word) - 1, 24), 2, -1):
-            ending = f"*{word[-length:]}" if len(word) - length >= SHORTEST_STEM else ""
-            if value := self._affixes.get(ending) or self._affixes.get(f"{word[:length]}*"):
-                return value
-        return None
+    @cached_property
+    def _affixes(self) -> re.Pattern[str] | None:
+        """It finds a word's longest known ending, or else its beginning."""
+        if not self._endings and not self._beginnings:
+            return None
+        endings, beginnings = (
+            "|".join(sorted(parts, key=len, reverse=True)) or "(?!)"
+            for parts in (self._endings, self._beginnings)
+        )
+        return re.compile(f".{{{SHORTEST_STEM},}}?({endings})|({beginnings}).+")
 
 
 @lru_cache(maxsize=2**14)
