@@ -211,6 +211,13 @@ def test_any_size_is_understood_or_refused(sized, size):
     assert {"e", "z"} <= set(ids)  # which fit anyone
 
 
+def test_a_rare_scale_does_not_empty_a_slot():
+    sizes = {"a": "38", "b": "40"} | dict.fromkeys("cdefghijklmnopqrstuvw", "M")
+    rows = [{"id": name, "title": "Skirt", "size": size} for name, size in sizes.items()]
+    shop = Stylist.train([{"id": "top", "title": "Shirt"}, *rows])
+    assert (found(shop, size=38)[:3], found(shop, size="M")[:3]) == ("acd", "cde")
+
+
 def test_a_table_may_have_a_row_for_each_size():
     cells = [("a", "S", 2), ("a", "M", 0), ("b", "S", 0), ("b", "M", 5)]
     rows = [{"id": i, "title": "Skirt", "size": size, "stock": n} for i, size, n in cells]

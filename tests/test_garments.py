@@ -167,6 +167,13 @@ def test_a_description_tells_only_by_its_opening(tmp_path):
     assert items["A"]["slot_from"] == "description"
 
 
+def test_tags_tell_swimwear_that_is_named_like_other_things(tmp_path):
+    cells = [("Vera brief", "swim, brief"), ("Vera one piece", "swim"), ("Vera dress", "swim")]
+    rows = [{"id": title, "title": title, "tags": tags} for title, tags in cells]
+    items = items_of(rows, tmp_path)
+    assert [place(items[title]) for title, _ in cells] == ["swim bottom", "swim dress", "dress"]
+
+
 RESORT = {
     "day": ["Silk blouse", "Wool trousers", "Wrap dress", "Trench coat", "Ankle boots", "Beanie"],
     "both": ["Pool slides", "Canvas tote"],
@@ -239,6 +246,7 @@ def test_a_world_can_be_corrected():
         ({"title": "Comme des Garçons tee"}, "None adult", None),
         ({"title": "Odd Boys tee", "brand": "Odd Boys"}, "None adult", None),
         ({"title": "Kids These Days tee", "category": "Men > Tees"}, "men adult", "category"),
+        ({"size": "98/104, 110/116"}, "None child", None),
         ({"size": "2-3Y, 4-5Y"}, "None child", None),
         ({"gender": "women", "category": "Kids > Tops"}, "women child", "column"),
         ({"gender": "female", "category": "Men > Tops"}, "women adult", "column"),

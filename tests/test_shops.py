@@ -8,6 +8,8 @@ from datetime import UTC, date, datetime
 import polars as pl
 import pytest
 from helpers import read, run, run_json
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from goeswith import GoeswithError, Stylist
 from goeswith.platforms.shopify import COMPLEMENTARY
@@ -349,9 +351,9 @@ def test_a_gzipped_feed(name, tmp_path):
 
 
 def test_a_feed_is_read_in_the_encoding_that_it_declares(tmp_path):
-    text = '<?xml version="1.0" encoding="windows-1251"?>' + feed({"id": 1, "title": "Юбка"})
+    text = '<?xml version="1.0" encoding="windows-1251"?>' + feed({"id": 1, "title": "Юбка&reg;"})
     (tmp_path / "feed.xml").write_bytes(text.encode("cp1251"))
-    assert read(tmp_path / "feed.xml")["1"]["title"] == "Юбка"
+    assert read(tmp_path / "feed.xml")["1"]["title"] == "Юбка®"
 
 
 @pytest.mark.parametrize(
@@ -380,6 +382,7 @@ def test_only_running_sales_and_published_products_count(tmp_path):
         "over,20,,2001-01-01,1": (50, True),
         "coming,20,1.2.2097,,1": (50, True),
         f"last day,20,,{date.today()},1": (20, True),
+        "zoned,20,2001-01-01T00:00Z,2097-01-01T00:00-0800,1": (20, True),
         "dearer,60,,,1": (50, True),
         "unclear,20,01/02/2003,,1": (50, True),
         "pending,,,,2": (50, False),
@@ -389,6 +392,20 @@ def test_only_running_sales_and_published_products_count(tmp_path):
     assert stylist.items.select("price", "published").rows() == list(rows.values())
     (problem,) = stylist.problems
     assert problem.startswith("unclear: the sale's date '01/02/2003'")
+
+
+@settings(max_examples=10)
+@given(
+    days=st.lists(st.dates(date(1990, 1, 1), date(2090, 1, 1)), min_size=5, max_size=5),
+    form=st.sampled_from(["%Y-%m-%d", "%Y-%m-%d 23:59:59", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y"]),
+)
+def test_a_sale_lasts_until_its_date_however_that_is_written(days, form, tmp_path_factory):
+    days = [*days, date(2000, 1, 31)]  # which shows the order of day and month
+    rows = [f"{n},20,,{day:{form}},1" for n, day in enumerate(days)]
+    items = read(woocommerce_sale(tmp_path_factory.mktemp("sale"), *rows))
+    assert [item["price"] for item in items.values()] == [
+        20 if day >= date.today() else 50 for day in days
+    ]
 
 
 def test_a_sale_starts_and_ends_in_a_store_that_is_not_updated(tmp_path, monkeypatch):

@@ -1,7 +1,6 @@
 """Decide who an item is for, by weighing each piece of evidence."""
 
 import re
-from collections import Counter
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -121,10 +120,10 @@ def _weighed(votes: dict[str, str | None], weights: dict[str, int]) -> Verdict:
     cast = {source: value for source, value in votes.items() if value}
     if len(cast) < 2:
         return next((Verdict(value, source) for source, value in cast.items()), Verdict())
-    totals: Counter[str] = Counter()
+    totals = dict.fromkeys(cast.values(), 0)
     for source, value in cast.items():
         totals[value] += weights[source]
-    winner = totals.most_common(1)[0][0]
+    winner = max(totals, key=totals.__getitem__)
     behind = [source for source, value in cast.items() if value == winner]
     # A kind is only a tendency, and unisex agrees with either gender.
     against = {

@@ -27,6 +27,7 @@ OPENING_WORDS = 8
 DENIER = re.compile(r"\d ?den(?:ier)?\b", re.IGNORECASE)  # tights so described are hosiery
 NEVER_WORN = {"service", "shoe care", "wash bag"}  # in a title, these outweigh any category
 DAY_ONLY = {"jeans", "coat", "jacket", "blazer", "socks", "tights"}
+ALSO_SWIM = {"bra", "briefs"}  # swimwear shops use these words too
 LOUNGE = {"sweater", "cardigan", "sweatshirt", "hoodie", "leggings", "activewear pants"}
 
 
@@ -66,9 +67,13 @@ class GarmentReader:
         named = self._given_worlds(clues.world) or self._given_worlds(slot_world)
         filing, doubt = self._filing(clues)
         found = self._weigh(clues, replace(filing, worlds=(named[0],)) if named else filing)
-        if not named and not found.world_from:
+        unsure = not found.world_from or (found.world_from == "title" and found.kind in ALSO_SWIM)
+        if not named and unsure:
             world, source = self._hinted_world(clues, filing, found.kind)
-            if world != DAY:  # in which the title's words may mean more: "Ria One Piece"
+            if world not in {
+                DAY,
+                *found.worlds,
+            }:  # in which the title's words may mean more: "Ria One Piece"
                 found = self._weigh(clues, replace(filing, worlds=(world,)))
                 found = replace(found, world_from=source)
         if slot:
@@ -202,13 +207,16 @@ class GarmentReader:
 
     def _hinted_world(self, clues: Clues, filing: Filing, kind: str | None) -> tuple[str, str]:
         """A bare "top" is swimwear if its description, a tag or the rest of the shop says so."""
-        if not kind or kind in ADAPTABLE:
+        if not kind or kind in ADAPTABLE | ALSO_SWIM:
             opening = self._opening(clues.description, filing.worlds)
             slots = {self.slot_of[name] for name in (kind, opening.kind) if name}
             if opening.world and opening.world != DAY and len(slots) < 2:
                 return opening.world, "description"
         bare = kind in {None, "top", "bottom"}
-        tagged = {self.phrases.read(tag).world for tag in (clues.tags or "").split(",") if bare}
+        tags = (clues.tags or "").split(",") if bare or kind in ALSO_SWIM else []
+        tagged = {
+            named.world for named in map(self.phrases.read, tags) if named.kind not in ALSO_SWIM
+        }
         if len(worlds := [world for world in tagged if world]) == 1:
             return worlds[0], "tags"
         follows = bare or kind == "bodysuit" or SHARED_WITH.get(kind or "") == self.shop_world

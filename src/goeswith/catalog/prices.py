@@ -114,7 +114,7 @@ def _moment(cell: str, day_first: set[bool], *, end: bool) -> float | None:
     try:
         # Two defaults show up a cell that lacks its year, month or day.
         readings = {
-            parser.parse(cell, default=default, dayfirst=order)
+            parser.parse(cell[:80], default=default, dayfirst=order, tzinfos=_offset)
             for order in day_first
             for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
         }
@@ -124,3 +124,9 @@ def _moment(cell: str, day_first: set[bool], *, end: bool) -> float | None:
         return None if readings else moment.timestamp()
     except (ValueError, OverflowError, OSError):
         return None
+
+
+def _offset(zone: str | None, seconds: int | None) -> int | None:
+    if zone and seconds is None:
+        raise ValueError(f"{zone} could be several zones")
+    return seconds

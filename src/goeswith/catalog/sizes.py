@@ -31,6 +31,8 @@ WAIST_AND_LENGTH = re.compile(r"w?\s?([2-5]\d)\s?w?\s?(x|/|l|x l|/ ?l| )\s?(2[6-
 AMOUNT = re.compile(r"(?:([a-z]+)\s?)?(\d+(?:\.\d+)?)(?:\s?[-–]\s?(\d+)(?![.\d]))?(?:\s?([a-z]+))?")
 BETWEEN = re.compile(r"[;|\n]|,(?!5\b)|(?<!\d),")  # but "38,5" is one size
 SEPARATOR = ", "
+MAX_LABEL = 80  # characters
+HEIGHTS = {str(height) for height in range(62, 177, 6)}  # in centimetres, as children's sizes go
 Run = tuple[str | None, str | None]  # an item's sizes, and those that are sold out
 
 
@@ -53,7 +55,7 @@ def labels(cell: str | None) -> list[str]:
 @lru_cache(maxsize=2**14)
 def sizes_in(label: str) -> tuple[Size, ...]:
     """All that a label stands for: "Medium" is M, and "S/M (EU 36)" is three sizes."""
-    text = label.casefold().replace("½", ".5").replace(" 1/2", ".5").strip()
+    text = label[:MAX_LABEL].casefold().replace("½", ".5").replace(" 1/2", ".5").strip()
     text = re.sub(r"['’]s\b", "", text)
     plain = " ".join(tokens(text))
     if ONE_SIZE.search(plain):
@@ -100,9 +102,10 @@ def _span(first: str, last: str | None) -> list[str]:
 
 @lru_cache(maxsize=2**12)
 def for_children(cell: str) -> bool:
-    """Whether all these sizes are ages."""
-    scales = {size.scale for label in labels(cell) for size in sizes_in(label)}
-    return scales == {CHILD}
+    """Whether all these sizes are ages, or a run of heights."""
+    found = all_sizes(cell)
+    heights = len(found) > 1 and all(size.value in HEIGHTS for size in found)
+    return heights or {size.scale for size in found} == {CHILD}
 
 
 def all_sizes(cell: str | None) -> list[Size]:

@@ -1,6 +1,7 @@
 """Read a Google Merchant feed: RSS, Atom or tab-separated."""
 
 import io
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -14,6 +15,8 @@ from goeswith.errors import GoeswithError
 
 HEADERS = {"image_link", "item_group_id", "google_product_category"}
 KEPT = ("material", "pattern", "brand", "gender", "size", "condition", "google_product_category")
+# XML lacks these, but feeds hold them. Escaped, they are decoded with the rest of the text.
+HTML_ENTITY = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)([A-Za-z]\w{1,30};)")
 
 
 def recognises(table: Table) -> bool:
@@ -31,7 +34,7 @@ def read_xml(path: Path, problems: list[str]) -> Table:
     records = []
     try:
         # Python's parser fetches no external entity, and Expat limits their expansion.
-        text = io.StringIO(read_text(path, problems).lstrip())
+        text = io.StringIO(HTML_ENTITY.sub(r"&amp;\1", read_text(path, problems).lstrip()))
         for _, element in ElementTree.iterparse(text):  # noqa: S314
             if _name(element) in {"item", "entry"}:
                 records.append(_record(element))

@@ -14,6 +14,7 @@ from goeswith.errors import GoeswithError
 
 Sizes = str | float | Iterable[str | float] | Mapping[str, Any] | None
 Asked = tuple[tuple[str | None, str], ...]  # each size, after its slot if one was named
+USUAL = 0.1  # the share of a slot's sized clothes that makes a scale the slot's own
 STEP = 2  # between one numbered size and the next, at most
 
 
@@ -52,13 +53,18 @@ def fitting(frame: pl.DataFrame, asked: Asked, *, sold_out: bool) -> NDArray[np.
                 wanted[each].append(size)
     passing = np.ones(frame.height, bool)
     for slot, own in wanted.items():
+        if not own:
+            continue
+        asked_scales = {size.scale for size in own}
+        scales = {run: {size.scale for size in made[run]} - {ONE} for run in held[slot]}
+        counts = np.bincount(places[rows[slot]], minlength=len(runs))
+        sized = [run for run in held[slot] if scales[run]]
+        alike = [run for run in sized if scales[run] & asked_scales]
         # One pair of slippers in S, M and L does not make M a shoe size.
-        strict, asked_scales = slot in CLOTHES or slot in named, {size.scale for size in own}
+        usual = slot in CLOTHES and counts[alike].sum() >= USUAL * counts[sized].sum()
         fits = np.ones(len(runs), bool)
-        for run in held[slot] if own else ():
-            scales = {size.scale for size in made[run]} - {ONE}
-            if scales and (strict or scales & asked_scales):
-                fits[run] = sizes.any_fits(own, stocked[run])
+        for run in sized if usual or slot in named else alike:
+            fits[run] = sizes.any_fits(own, stocked[run])
         passing[rows[slot]] = fits[places[rows[slot]]]
     return passing
 
