@@ -199,7 +199,7 @@ def spelled():
 def test_any_spelling_of_a_size_finds_the_others(spelled, data):
     labels = data.draw(st.sampled_from(list(SPELLINGS.values())))
     asked = data.draw(st.sampled_from(labels))
-    assert {match.id for match in spelled.match("top", k=50, size=asked)} == set(labels)
+    assert {m.id for m in spelled.match("top", k=50, size={"bottom": asked})} == set(labels)
 
 
 @given(size=st.text("SMLXsmlx0123456789 /-.,½wl٣", max_size=12))

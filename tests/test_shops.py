@@ -263,7 +263,7 @@ def test_research_layouts(shop, catalog, tmp_path):
         ("shops/woocommerce-products.csv", 15),
         ("shops/google-merchant.xml", 5),
         ("shops/luma", 147),
-        ("fashionvc", 28532),
+        pytest.param("fashionvc", 28532, marks=pytest.mark.slow),
     ],
 )
 def test_real_exports_account_for_every_product(name, styles, shared):

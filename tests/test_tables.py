@@ -223,6 +223,7 @@ TEXT = st.text(
 )
 
 
+@pytest.mark.slow
 @given(
     titles=st.lists(TEXT.map(str.strip).filter(bool), min_size=1, max_size=5),
     cents=st.integers(0, 10**8),
