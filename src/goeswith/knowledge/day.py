@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from goeswith.catalog.slots import ALL_SLOTS
 from goeswith.errors import GoeswithError
 from goeswith.knowledge.attributes import Attributes, Values
-from goeswith.knowledge.harmony import APART
+from goeswith.knowledge.harmony import APART, felt_warmth
 from goeswith.knowledge.lexicon import ACTIVITIES, ACTIVITY, senses
 from goeswith.knowledge.words import keys_of, listed_words
 
@@ -80,7 +80,7 @@ class Day:
         merit = np.zeros(len(slots), np.float32)
         carried = slots >= ALL_SLOTS.index("bag")  # these need not keep anyone warm, or be smart
         if self.degrees is not None:
-            wanted, warmth = np.clip((MILD - self.degrees) / SPAN, -1, 1), pieces.warmth
+            wanted, warmth = np.clip((MILD - self.degrees) / SPAN, -1, 1), felt_warmth(pieces)
             miss = warmth - wanted
             merit -= WARMTH_COST * miss * miss * np.where(carried, 0.4, 1)
             merit[

@@ -29,9 +29,15 @@ def ramp(values: Values, start: float, end: float) -> Values:
     return ((values - start) / (end - start)).clip(0, 1)
 
 
+def felt_warmth(attributes: Attributes) -> Values:
+    """Bare shoulders and strappy heels are worn in the evening all year."""
+    bare = (attributes.activity == ACTIVITIES.index("evening")) & (attributes.warmth < 0)
+    return np.where(bare, attributes.warmth / 2, attributes.warmth)
+
+
 def bearings(attributes: Attributes) -> Values:
     """A T-shirt or jeans go with nearly anything, so a slight leaning counts for nothing."""
-    warmth, formality = attributes.warmth, attributes.formality
+    warmth, formality = felt_warmth(attributes), attributes.formality
     leanings = [
         ramp(warmth, 0.15, 0.8),
         ramp(-warmth, 0.2, 0.8),

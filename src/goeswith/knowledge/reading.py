@@ -28,7 +28,7 @@ COLUMNS = {
     "description": (0.65, 0.5),
 }
 FIRST_GARMENT = 0.95  # the weight of the garment wherever it is first named
-OTHER_GARMENT = 0.5  # a "sweater dress" is a little of a sweater
+OTHER_GARMENT = 0.65  # a "sweater dress" is a little of a sweater
 UPPER = [SLOTS.index("top"), SLOTS.index("outerwear")]  # shops file jackets under either
 
 

@@ -1,8 +1,9 @@
 """Beam search for whole looks, over a short list of partners for each slot."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +24,7 @@ REPEAT_COST = 0.8  # for each earlier look that has a piece
 FOCAL_COST, COLOUR_COST = 2.0, 1.5  # for a second focal point; for too much of one colour
 # A further look is left out if it has a poor pair, or mixes activities and is far behind the first.
 POOR_PAIR, FAR_BEHIND = -1.25, 1.0
+EXTRA_REPEAT = 0.5  # shoes or a bag that come again count as this much of a repeat
 COLOUR_REPEAT = 0.25  # another piece of the same slot and colour counts as this much of a repeat
 # Each pair may match, and the whole still be too much of one colour: so many pieces are enough.
 NEUTRALS = dict.fromkeys(("white", "grey", "beige", "navy", "blue", "brown"), 3) | {"black": 4}
@@ -38,9 +40,21 @@ def look_score(pairs: Scores) -> float:
 
 
 @dataclass(frozen=True)
+class Plan:
+    """What to add to the anchors."""
+
+    cores: list[list[str]]  # the slots of any one of these
+    needed: list[str]  # each of these, if a piece fits
+    optional: list[str]  # each of these, if a piece helps
+    budget: float
+    has_weather: bool  # then the day sets the season, and the anchors do not
+
+
+@dataclass(frozen=True)
 class Pool:
     """The anchors and each slot's short list. Looks are arrays of places in it."""
 
+    plan: Plan
     rows: Rows
     anchors: int
     lists: dict[str, Rows]
@@ -58,27 +72,26 @@ class Pool:
 
     @classmethod
     def gather(
-        cls,
-        index: ItemIndex,
-        anchors: ItemList,
-        slots: list[str],
-        suits: Scores,
-        k: int,
-        *,
-        priced: bool,
+        cls, index: ItemIndex, anchors: ItemList, plan: Plan, suits: Scores, k: int
     ) -> "Pool":
         """`suits` has a value for each item, which is -inf for one that must not be offered."""
         rows, lists, judge = anchors.rows.tolist(), {}, Judge.of(index)
-        for slot in slots:
-            chosen = _short_list(index, anchors, ALL_SLOTS.index(slot), suits, k, priced=priced)
+        given, priced = judge.bearings[anchors.rows], bool(np.isfinite(plan.budget))
+        given[:, harmony.SEASON] *= not plan.has_weather
+        for slot in chain(*plan.cores, plan.needed, plan.optional):
+            eligible, span = np.isfinite(suits), index.slot_rows[ALL_SLOTS.index(slot)]
+            eligible[span] &= judge.in_harmony(given, span)
+            chosen = _short_list(index, anchors, ALL_SLOTS.index(slot), eligible, suits, k, priced)
             lists[slot] = np.arange(len(rows), len(rows) + len(chosen))
             rows += chosen
         pieces = index.all_items[np.array(rows, np.intp)]
         styles, bearings = index.groups[pieces.rows], judge.bearings[pieces.rows]
+        bearings[: len(anchors)] = given
         allowed = pieces.allowed_with(pieces) & (styles[:, None] != styles)
         leanings = np.delete(bearings, harmony.MADE_FOR.start, axis=1)  # all but "everyday"
         leans = leanings >= LEANS
         return cls(
+            plan,
             pieces.rows,
             len(anchors),
             lists,
@@ -105,30 +118,56 @@ class Pool:
         apart = self.pairs[(slots[:, None] != slots) & self.allowed]
         return 1e-6 + (float(apart.std()) if apart.size else 0)
 
-    def note_use(self, places: Rows) -> None:
-        for options in self.lists.values():
-            for place in np.intersect1d(options, places):
-                self.uses[options] += COLOUR_REPEAT * (self.colours[options] == self.colours[place])
-        self.uses[places] += 1
+    def best(self, k: int) -> list[Rows]:
+        """Up to k looks that avoid each other's pieces, best first."""
+        looks: list[Rows] = []
+        while len(looks) < k:
+            ranked = (self._search(core) for core in self.plan.cores)
+            firsts = (
+                next((x for x in each if self._worth_adding(x, looks)), None) for each in ranked
+            )
+            if not (found := [look for look in firsts if look is not None]):
+                break
+            looks.append(min(found, key=lambda x: (len(self.gaps(x)), -self._fresh_merit(x))))
+            self._note_use(looks[-1][self.anchors :])
+        return sorted(looks, key=lambda look: (len(self.gaps(look)), -self._merit(look)))
 
-    def merit(self, look: Rows) -> float:
+    def gaps(self, look: Rows) -> list[str]:
+        """The needed slots that it lacks."""
+        return [slot for slot in self.plan.needed if not np.isin(self.lists[slot], look).any()]
+
+    def _note_use(self, places: Rows) -> None:
+        for slot, options in self.lists.items():
+            repeat = EXTRA_REPEAT if slot in self.plan.needed + self.plan.optional else 1
+            for place in np.intersect1d(options, places):
+                same_colour = self.colours[options] == self.colours[place]
+                self.uses[options] += repeat * (COLOUR_REPEAT * same_colour + (options == place))
+
+    def _merit(self, look: Rows) -> float:
         """The look's score, with how it suits the day."""
         return look_score(self.pairs[np.ix_(look, look)]) + self.spread * self.suits[look].mean()
 
-    def fresh_merit(self, look: Rows) -> float:
+    def _fresh_merit(self, look: Rows) -> float:
         """The merit, less for the pieces that earlier looks have."""
         repeats = self.uses[look].sum() / max(1, len(look) - self.anchors)
-        return self.merit(look) - self.spread * REPEAT_COST * float(repeats)
+        return self._merit(look) - self.spread * REPEAT_COST * float(repeats)
 
-    def worth_adding(self, look: Rows, first: Rows) -> bool:
-        """Whether a further look is good enough beside the first: better few than padded."""
+    def _worth_adding(self, look: Rows, taken: list[Rows]) -> bool:
+        """Whether a further look is new, and good beside the first: better few than padded."""
+        if not taken:
+            return True
+        first = taken[0]
+        if self._outline(look) in map(self._outline, taken) or len(self.gaps(look)) > len(
+            self.gaps(first)
+        ):
+            return False
         if self._focal_points_compete(look) and not self._focal_points_compete(first):
             return False
         if self.known_spread is None:
             return True
         if self._worst_pair(look) < min(POOR_PAIR * self.spread, self._worst_pair(first)):
             return False
-        behind = max(measure(first) - measure(look) for measure in (self.merit, self._next_piece))
+        behind = max(measure(first) - measure(look) for measure in (self._merit, self._next_piece))
         return np.ptp(self.activities[look]) == 0 or behind < FAR_BEHIND * self.spread
 
     def _next_piece(self, look: Rows) -> float:
@@ -142,20 +181,15 @@ class Pool:
     def _focal_points_compete(self, look: Rows) -> bool:
         return bool(np.triu(self.competing[np.ix_(look, look)], 1).any())
 
-    def search(
-        self, core: list[str], extras: dict[str, bool], budget: float, taken: list[Rows]
-    ) -> Rows | None:
-        """The best look that is not `taken`. `extras` says of each whether it is optional.
-
-        In the beam, -1 stands for an extra left out.
-        """
-        steps = [slot for slot in [*core, *extras] if slot in core or len(self.lists[slot])]
-        if not all(len(self.lists[slot]) for slot in steps):
-            return None
+    def _search(self, core: list[str]) -> Iterator[Rows]:
+        """The beam's looks, best first. In the beam, -1 stands for an extra left out."""
+        budget, optional = self.plan.budget, self.plan.optional
+        steps = core + [slot for slot in self.plan.needed + optional if len(self.lists[slot])]
+        if not all(len(self.lists[slot]) for slot in core):
+            return iter(())
         floors = [float(self.prices[self.lists[slot]].min()) for slot in steps]
         # Money is set aside for the core, and for each needed extra in turn while it lasts.
-        needed = np.array([not extras.get(slot) for slot in steps], np.bool_)
-        reserved = needed & (np.cumsum(floors * needed) <= budget)
+        reserved = (np.cumsum(floors) <= budget) & ~np.isin(steps, optional)
         beam = np.arange(self.anchors)[None]
         value, spent = np.zeros(1), np.zeros(1)
         for step, slot in enumerate(steps):
@@ -164,13 +198,14 @@ class Pool:
             to_come = np.sum(floors[step + 1 :], where=reserved[step + 1 :])
             fits = (self.allowed[:, options][beam] | ~worn).all(axis=1) & (cost + to_come <= budget)
             suited, gain = self._gains(beam, options)
-            if extras.get(slot):
-                fits &= (self.called_for[:, options][beam] & worn).any(axis=1)
+            skip: Scores | float = -SKIP_COST
+            if slot in optional:
                 enough = HELPS[slot] * self._scores(beam).clip(0)
+                fits &= (self.called_for[:, options][beam] & worn).any(axis=1)
                 fits &= suited > enough[:, None]
+                skip = enough - self.spread * REPEAT_COST * EXTRA_REPEAT
             totals = np.where(fits, value[:, None] + gain, -np.inf)
             if slot not in core:
-                skip = enough - self.spread * REPEAT_COST if extras[slot] else -SKIP_COST
                 totals = np.column_stack([totals, value + skip])
                 options, cost = np.append(options, -1), np.column_stack([cost, spent])
             order = np.argsort(-totals, axis=None, kind="stable")[: self.width]
@@ -179,10 +214,7 @@ class Pool:
             )
             beam = np.column_stack([beam[parent], options[option]])
             value, spent = totals[parent, option], cost[parent, option]
-        # A look with an optional piece more or less is no new look.
-        seen = {self._outline(look, extras) for look in taken}
-        looks = (look[look >= 0] for look in beam if np.count_nonzero(look >= 0) > 1)
-        return next((look for look in looks if self._outline(look, extras) not in seen), None)
+        return (look[look >= 0] for look in beam if np.count_nonzero(look >= 0) > 1)
 
     def _gains(self, beam: Rows, options: Rows) -> tuple[Scores, Scores]:
         """[beam, options]: the mean score with what is worn, and that with every cost."""
@@ -200,19 +232,24 @@ class Pool:
         pairs = self.pairs[beam[:, :, None], beam[:, None]]
         return (pairs * both).sum(axis=(1, 2)) / both.sum(axis=(1, 2)).clip(1)
 
-    def _outline(self, look: Rows, extras: dict[str, bool]) -> frozenset[int]:
-        """The look's pieces that are not optional, or all of them if the anchors are the rest."""
-        optional = {place for s in extras if extras[s] for place in self.lists[s].tolist()}
-        pieces = frozenset(look[self.anchors :].tolist())
-        return pieces - optional or pieces
+    def _outline(self, look: Rows) -> set[int]:
+        """What makes a look new: not an optional piece more or less, unless the rest is given."""
+        pieces = set(look[self.anchors :].tolist())
+        return (
+            pieces.difference(*(self.lists[slot].tolist() for slot in self.plan.optional)) or pieces
+        )
 
 
 def _short_list(
-    index: ItemIndex, anchors: ItemList, slot: int, suits: Scores, k: int, *, priced: bool
+    index: ItemIndex,
+    anchors: ItemList,
+    slot: int,
+    eligible: NDArray[np.bool_],
+    suits: Scores,
+    k: int,
+    priced: bool,
 ) -> list[int]:
     size, span, judge = SHORT_LIST + k, index.slot_rows[slot], Judge.of(index)
-    eligible = np.isfinite(suits)
-    eligible[span] &= judge.in_harmony(judge.bearings[anchors.rows], span)
     if len(anchors):
         offered, scores = top.scored(index, anchors, slot, eligible, size)
     else:  # only the day tells, so more are kept, and equals are drawn by a fixed lot

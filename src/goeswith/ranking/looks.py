@@ -16,9 +16,10 @@ from goeswith.catalog.worlds import DAY, SLEEP, SWIM
 from goeswith.errors import GoeswithError
 from goeswith.knowledge.day import Day
 from goeswith.models.base import Scores
+from goeswith.ranking.availability import size_handicaps
 from goeswith.ranking.index import ItemIndex, ItemList
 from goeswith.ranking.judging import CORES, Judge, missing_from
-from goeswith.ranking.look_search import Pool, look_score
+from goeswith.ranking.look_search import Plan, Pool, look_score
 from goeswith.ranking.reasons import explain_look
 from goeswith.ranking.results import Look, Reason
 
@@ -47,7 +48,7 @@ def complete(
     k: int,
     budget: float | None,
     extras: Sequence[str] | None,
-    day: Day = Day(),  # noqa: B008
+    day: Day,
 ) -> list[Look]:
     check_outfit(index.frame[anchors.rows])
     if not anchors.allowed_with(anchors)[np.triu_indices(len(anchors), 1)].all():
@@ -58,9 +59,6 @@ def complete(
     free = [slot for slot in open_slots(worn) if slot in index.ranked_slots]
     cores = [[s for s in core if s not in worn] for core in CORES]
     cores = [core for core in cores if set(core) <= set(free)]
-    wanted = {
-        slot: optional for slot, optional in _extras(extras, anchors, day).items() if slot in free
-    }
     left = np.inf if budget is None else budget - index.prices[anchors.rows].sum() + CENT
     if np.isnan(left):
         raise GoeswithError("A budget needs prices, and one of these items has none: add it.")
@@ -69,41 +67,31 @@ def complete(
     if not len(anchors):
         eligible = eligible & _of_the_day_s_worlds(index, day)
     suits = _suits(index, day, anchored=len(anchors) > 0)
-    slots = [slot for core in cores for slot in core] + list(wanted)
-    offered = np.where(eligible & Judge.of(index).completes, suits, -np.inf)
-    pool = Pool.gather(index, anchors, slots, offered, k, priced=budget is not None)
-
-    looks: list[Rows] = []
-    while len(looks) < k and left >= 0:
-        plans = (pool.search(core, wanted, left, looks) for core in cores)
-        found = [plan for plan in plans if plan is not None]
-        found = [plan for plan in found if not looks or pool.worth_adding(plan, looks[0])]
-        if not found:
-            break
-        looks.append(max(found, key=pool.fresh_merit))
-        pool.note_use(looks[-1][len(anchors) :])
-    if not looks:
+    offered = np.where(eligible & Judge.of(index).completes, suits - size_handicaps(index), -np.inf)
+    needed, optional = ([s for s in slots if s in free] for slots in _extras(extras, anchors, day))
+    plan = Plan(cores, needed, optional, left, day.degrees is not None)
+    pool = Pool.gather(index, anchors, plan, offered, k)
+    if not (looks := pool.best(k) if left >= 0 else []):
         log.warning("%s", _why_none(index, anchors, pool, day, budget))
-    needed = [slot for slot, optional in wanted.items() if not optional]
+    unsuited = [row for row in anchors.rows.tolist() if np.isinf(suits[row])]
     notes = [
-        Reason(
-            "clash", "day", f"Clash: {index.labels[row]} is not for {day}", ids=(index.ids[row],)
-        )
-        for row in anchors.rows.tolist()
-        if np.isinf(suits[row])
+        Reason("clash", "day", f"Clash: {index.labels[n]} is not for {day}", ids=(index.ids[n],))
+        for n in unsuited
     ]
-    ranked = sorted(looks, key=lambda places: -pool.merit(places))
-    return [_look(index, pool, places, needed, notes) for places in ranked]
+    asked = ["outerwear"] * bool(day.coat) if extras is None else list(extras)
+    return [_look(index, pool, places, asked, notes) for places in looks]
 
 
-def _extras(asked: Sequence[str] | None, anchors: ItemList, day: Day) -> dict[str, bool]:
-    """The slots to add to the core, each with whether it comes only if it helps."""
+def _extras(
+    asked: Sequence[str] | None, anchors: ItemList, day: Day
+) -> tuple[list[str], list[str]]:
+    """The slots that come with the core if any piece fits, and those that come if one helps."""
     if asked is not None:
-        return {slot: False for slot in EXTRAS if slot in asked}
-    coat = {} if day.coat is False else {"outerwear": not day.coat}
-    if len(anchors) and of_world(in_one_world(anchors.wearers), SWIM).all():
-        coat = {"outerwear": True}  # a cover-up, which no heat rules out
-    return {"shoes": False, **coat, "bag": True, "accessory": True}
+        return [slot for slot in EXTRAS if slot in asked], []
+    covered = len(anchors) and of_world(in_one_world(anchors.wearers), SWIM).all()
+    if day.coat or covered:  # swimwear's outerwear is a cover-up, which no heat rules out
+        return ["shoes", "outerwear"], ["bag", "accessory"]
+    return ["shoes"], ["outerwear"] * (day.coat is None) + ["bag", "accessory"]
 
 
 def _of_the_day_s_worlds(index: ItemIndex, day: Day) -> NDArray[np.bool_]:
@@ -138,13 +126,12 @@ def _why_none(
 
 
 def _look(
-    index: ItemIndex, pool: Pool, places: Rows, needed: list[str], notes: list[Reason]
+    index: ItemIndex, pool: Pool, places: Rows, asked: list[str], notes: list[Reason]
 ) -> Look:
     pieces = index.all_items[np.sort(pool.rows[places])]
     price = float(index.prices[pieces.rows].sum())
-    missing = [slot for slot in needed if ALL_SLOTS.index(slot) not in pieces.slots]
-    if "shoes" in missing and "shoes" not in missing_from(index.frame[pieces.rows], index):
-        missing.remove("shoes")
+    expected = {*asked, *missing_from(index.frame[pieces.rows], index)}
+    missing = [slot for slot in pool.gaps(places) if slot in expected]
     return Look(
         ids=[index.ids[row] for row in pieces.rows],
         score=look_score(pool.pairs[np.ix_(places, places)]),

@@ -40,7 +40,11 @@ def find_matches(
         matches = as_matches(index, query, slot, first + ranked)
         pinned += matches[: len(first)]
         found += matches[len(first) :]
-    return pinned + (found if diversity else sorted(found, key=lambda match: -match.score))
+    if len(slots) > 1 and not diversity:
+        scores = np.array([match.score for match in found], np.float32)
+        merits = top.merits(index, index.rows([match.id for match in found]), scores)
+        found = [found[n] for n in np.argsort(-merits, kind="stable")]
+    return pinned + found
 
 
 def as_matches(index: ItemIndex, query: ItemList, slot: int, ranked: top.Ranked) -> list[Match]:

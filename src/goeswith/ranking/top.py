@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from goeswith.catalog.outfits import Rows
 from goeswith.catalog.wearers import in_one_world
 from goeswith.models.base import Scores, take
+from goeswith.ranking.availability import size_handicaps
 from goeswith.ranking.index import ItemIndex, ItemList
 
 Ranked = list[tuple[int, float]]  # rows with their scores
@@ -58,11 +59,22 @@ def best(
     shown: set[int],
 ) -> Ranked:
     """The best k, of k styles that are not yet `shown`, which gains them."""
-    ranked = one_per_style(index, descending(*scored(index, query, slot, eligible, k), k), k, shown)
+
+    def in_order(*, exact: bool) -> Iterator[tuple[int, float]]:
+        rows, scores = scored(index, query, slot, eligible, k, exact=exact)
+        for place, _ in descending(np.arange(len(rows)), merits(index, rows, scores), k):
+            yield int(rows[place]), float(scores[place])
+
+    ranked = one_per_style(index, in_order(exact=False), k, shown)
     if len(ranked) < k and slot in index.approximate.saved:
-        rest = descending(*scored(index, query, slot, eligible, k, exact=True), k)
-        ranked += one_per_style(index, rest, k - len(ranked), shown)
+        ranked += one_per_style(index, in_order(exact=True), k - len(ranked), shown)
     return ranked
+
+
+def merits(index: ItemIndex, rows: Rows, scores: Scores) -> Scores:
+    """What lists are ordered by: the scores, less a little for a broken run of sizes."""
+    handicaps = size_handicaps(index)[rows]
+    return scores - (index.model.spread or scores.std()) * handicaps if handicaps.any() else scores
 
 
 def descending(rows: Rows, scores: Scores, first: int) -> Iterator[tuple[int, float]]:

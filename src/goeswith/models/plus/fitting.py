@@ -30,7 +30,7 @@ HELD_SHARE, MIN_HELD, MAX_HELD = 0.15, 15, 1500
 MAX_REMEMBERED, MIN_PARTNERS = 10_000, 3
 VERSATILITY_RIDGE, RECORD_TRUST = 5.0, 0.8
 BASICS = 5.0  # at the default popularity, the shipped basics count in full
-ORDINARY = 0.8  # an echo is held to this quantile of a strong colour's scores with any garment
+ORDINARY = 0.75  # an echo is held to this quantile of a strong colour's scores with any garment
 
 
 def describe(items: Items, space: Space, settings: PlusSettings) -> Arrays:

@@ -13,9 +13,10 @@ from goeswith.models.base import Arrays, Scores, take
 from goeswith.models.plus.settings import PlusSettings
 from goeswith.models.plus.signals import PLACES, SIGNALS, signals
 
-SWITCHES = {  # the setting for each term that has none of its own name
+SWITCHES = {  # the setting that turns a signal or a term off, if it is not the term's own name
     **dict.fromkeys(("season", "formality", "activity"), "attributes"),
-    **dict.fromkeys(("colour", "print"), "colours"),
+    **dict.fromkeys(("palette", "grounding", "two hues", "accent", "print"), "colours"),
+    "colour": "likeness",
     "set": "sets",
 }
 HALF_TAUGHT_PAIRS = 3000
@@ -109,10 +110,10 @@ def default_mix(
     """
     measured, share = on_random_pairs.std(axis=0).clip(LEAST_SPREAD), taught_share(pairs)
     mix, scales = np.zeros((2, len(SIGNALS)), np.float32)
-    for place, signal in enumerate(SIGNALS.values()):
+    for place, (name, signal) in enumerate(SIGNALS.items()):
         mix[place] = (1 - share) * (
             signal.photos if photos else signal.text
         ) + share * signal.taught
-        switch = SWITCHES.get(signal.term, signal.term.replace("-", "_"))
+        switch = SWITCHES.get(name) or SWITCHES.get(signal.term, signal.term.replace("-", "_"))
         scales[place] = (signal.spread or measured[place]) if getattr(settings, switch) else np.inf
     return np.tile(mix, (len(ALL_SLOTS), len(ALL_SLOTS), 1)), scales

@@ -75,11 +75,14 @@ class MgcmPlus(Model):
     def phrases(self, queries: Arrays, own: int, candidates: Arrays, slot: int) -> Phrases:
         weights, mix = self.parameters.weights, self.parameters.weights["mix"][own, slot]
         found = dict(signals(weights, self.space.blocks, queries, own, candidates, slot))
+        colour = self.terms(queries, own, candidates, slot)["colour"]
         asked, offered = Piece.all_of(queries, own), Piece.all_of(candidates, slot)
 
         def of_pair(term: str, a: int, b: int) -> str | None:
             within = (signal for signal in found if SIGNALS[signal].term == term)
             values = {name: float(mix[PLACES[name]] * found[name][a, b]) for name in within}
+            if term == "colour":  # what the signals do not account for
+                values["echo"] = float(colour[a, b]) - sum(values.values())
             return phrase(term, values, asked[a], offered[b], self.space.vocabulary)
 
         return of_pair
@@ -116,7 +119,7 @@ class MgcmPlus(Model):
     def _suitability(
         self, queries: Arrays, own: int, candidates: Arrays, slot: int, part: Callable[[str], str]
     ) -> dict[str, Scores]:
-        """The weighted signals, added up by their `part`, and the echo."""
+        """The weighted signals, added up by their `part`. The echo counts with the colours."""
         weights, mix = self.parameters.weights, self.parameters.weights["mix"][own, slot]
         probes: dict[tuple[str, str], Scores] = {}  # one product for each part and vector
         for signal, probe, vector, columns in linear_probes(weights, queries, own, slot):
@@ -134,7 +137,7 @@ class MgcmPlus(Model):
                 parts[name] = values
         if "set" in alike and sets.hues(queries).any():
             rest = reduce(operator.add, parts.values())
-            parts["echo"] = sets.echo(weights, queries, candidates, rest, alike["set"])
+            parts[part("palette")] += sets.echo(weights, queries, candidates, rest, alike["set"])
         return parts
 
     def _adjustments(self, queries: Arrays, candidates: Arrays) -> dict[str, Scores]:

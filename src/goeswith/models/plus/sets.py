@@ -15,6 +15,7 @@ from goeswith.models.plus.styling import (
     COLOURS,
     FABRIC,
     HUES,
+    KIND,
     PATTERN,
     SET,
     code_of,
@@ -23,10 +24,11 @@ from goeswith.models.plus.styling import (
 # Two pieces can share these, and a colour, without being made for each other.
 COMMON = [0, *map(code_of, ("cotton", "jersey", "knit", "denim", "leather", "nylon", "spandex"))]
 UNTELLING = [0, *map(code_of, ("plain", "printed", "logo", "graphic", "embroidered"))]
+TAILORING = list(map(code_of, ("blazer", "waistcoat", "dress trousers", "pencil skirt")))
 NAME_RARITY = np.log(12)  # a set's name is at most so many times as common as the rarest word
 # The cosines of texture and of colour at which photos start to show one cloth, and surely do.
 ONE_CLOTH, MAYBE_ONE_CLOTH = ((0.52, 0.64), (0.85, 0.92)), ((0.2, 0.4), (0.6, 0.8))
-ECHO_COST, ECHO_SLOPE = 0.15, 0.85
+ECHO_COST, ECHO_SLOPE = 0.25, 0.9
 USUAL_ECHO, TONAL_ECHO, ECHO_PAIRS = 0.3, 0.6, 30
 
 
@@ -38,9 +40,10 @@ def embed(items: Items, vectors: Arrays, space: Space) -> Arrays:
     printed = ~np.isin(senses[:, PATTERN], UNTELLING)
     design = colour + 31 * senses[:, PATTERN] * printed
     special = coloured & loud & ~np.isin(senses[:, FABRIC], COMMON)
+    tailored = loud & np.isin(senses[:, KIND], TAILORING)
     names = _names(items.frame, space)
     codes = [
-        (1 + design) * (senses[:, SET] > 0) * (design > 0),
+        (1 + design) * ((senses[:, SET] > 0) | tailored) * (design > 0),
         (design + 37 * senses[:, FABRIC]) * coloured * (printed | special),
         (design + 41 * names) * (design > 0) * (names > 0),
     ]

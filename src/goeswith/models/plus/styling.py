@@ -29,7 +29,16 @@ HUE_NAMES = (*PALETTE[STRONG], "blue")
 HUES = slice(COLOURS.stop, COLOURS.stop + len(HUE_NAMES))  # how far it is of each strong colour
 # The columns of `senses`: the item's strongest sense of each group, by section or by name, or 0.
 KIND, FABRIC, PATTERN, SET = range(4)
-SET_SENSES = ("matching set", "suit", "tracksuit", "swim", "bikini top", "bikini bottom", "pyjama")
+SET_SENSES = (
+    "matching set",
+    "suit",
+    "tuxedo",
+    "tracksuit",
+    "swim",
+    "bikini top",
+    "bikini bottom",
+    "pyjama",
+)
 GROUPS = (ALL_SLOTS, ("fabric",), ("print",), SET_SENSES)
 GARMENTS = ALL_SLOTS.index("shoes")  # the slots before this one
 JEANS, LOUD = 0.4, 0.3

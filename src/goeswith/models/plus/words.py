@@ -12,6 +12,12 @@ TERMS_AN_ITEM = 32
 MAX_VOCABULARY = 20_000
 DESCRIPTION_CHARACTERS = 160
 STEM = 5
+# In a small catalogue these are as rare as any word.
+JOINING = frozenset({
+    "a", "al", "an", "and", "au", "aus", "avec", "com", "con", "da", "de", "del", "di", "du", "e",
+    "em", "en", "et", "for", "in", "la", "le", "met", "mit", "of", "para", "per", "pour",
+    "the", "und", "van", "with", "y",
+})  # fmt: skip
 
 
 def terms_of(items: Items) -> list[list[str]]:
@@ -22,6 +28,7 @@ def terms_of(items: Items) -> list[list[str]]:
     texts = []
     for words in items.words(DESCRIPTION_CHARACTERS):
         stems = [word if word.isascii() else word[:STEM] for word in words]
+        stems = [stem for stem in stems if stem not in JOINING]
         pairs = [a + b for a, b in pairwise(stems) if len(a + b) == 2 and not (a + b).isascii()]
         texts.append(list(dict.fromkeys(stems + pairs)))
     return texts

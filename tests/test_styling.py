@@ -1,0 +1,261 @@
+"""What the default model knows with no outfits: partners, whole looks, reasons and ratings."""
+
+import logging
+import pickle
+from itertools import product
+
+import numpy as np
+import pytest
+
+from goeswith import GoeswithError, Stylist
+
+# Each kind of day's pieces come in the same few colours, so that colour is no guide.
+RACKS = {
+    "winter": {
+        "top": ["cable-knit roll neck", "Norwegerpullover", "厚手ウールセーター"],
+        "bottom": ["flannel-lined cords", "pantalon en laine", "기모 바지"],
+        "shoes": ["shearling boots", "Winterstiefel"],
+        "outerwear": ["down parka", "羽绒服"],
+        "accessory": ["mohair scarf"],
+    },
+    "beach": {
+        "top": ["crochet beach vest top", "camiseta de playa sin mangas", "linen halter top"],
+        "bottom": ["linen beach shorts", "Strandshorts", "pantaloncini da spiaggia"],
+        "shoes": ["flip flops", "ビーチサンダル"],
+        "accessory": ["straw sun hat"],
+    },
+    "evening": {
+        "top": ["velvet evening bustier", "blouse de soirée en soie", "satin party blouse"],
+        "bottom": ["taffeta ball skirt", "falda de fiesta de raso", "tuxedo trousers"],
+        "shoes": ["patent stilettos", "Abendpumps"],
+        "bag": ["beaded clutch"],
+    },
+    "gym": {
+        "top": ["training tee", "Laufshirt", "运动T恤"],
+        "bottom": ["compression leggings", "pantaloni da palestra", "러닝 팬츠"],
+        "shoes": ["running shoes", "scarpe da corsa"],
+    },
+}
+COLOURS = ["grey", "black", "white"]
+BRIGHTS = ["red", "green", "pink", "yellow", "orange", "purple"]
+
+
+@pytest.fixture(scope="module")
+def mixed():
+    return Stylist.train(
+        [
+            {
+                "id": f"{rack}/{slot}/{n}",
+                "title": title,
+                "slot": slot,
+                "color": COLOURS[(n + m) % 3],
+            }
+            for rack, slots in RACKS.items()
+            for m, (slot, titles) in enumerate(slots.items())
+            for n, title in enumerate(titles)
+        ]
+    )
+
+
+def shop_of(*titles, **options):
+    return Stylist.train([{"id": title, "title": title} for title in titles], **options)
+
+
+def racks(ids):
+    return {item.split("/")[0] for item in ids}
+
+
+def texts(result):
+    return [str(reason) for reason in result.reasons]
+
+
+@pytest.mark.parametrize("rack", RACKS)
+def test_partners_and_looks_keep_to_one_kind_of_day(mixed, rack):
+    for n in range(3):
+        top = f"{rack}/top/{n}"
+        assert racks(match.id for match in mixed.match(top, slot="bottom", k=3)) == {rack}
+        looks = mixed.complete(top)
+        assert len(looks) == 3
+        assert all(racks(look.ids) == {rack} and not look.missing for look in looks)
+
+
+@pytest.mark.parametrize(
+    ("day", "rack"),
+    [
+        ({"temperature": -3}, "winter"),
+        ({"occasion": "beach"}, "beach"),
+        ({"occasion": "Hochzeit"}, "evening"),
+        ({"occasion": "gym", "temperature": 18}, "gym"),
+    ],
+)
+def test_it_dresses_for_the_day_with_no_piece_given(mixed, day, rack):
+    looks = mixed.complete(**day)
+    assert [racks(look.ids) for look in looks] == [{rack}] * 3
+
+
+def test_the_temperature_decides_on_the_coat_and_the_shoes():
+    stylist = shop_of("T-shirt", "Jeans", "Wool coat", "Snow boots", "Sandals", "Slip dress")
+    assert stylist.complete("Jeans", temperature=0)[0].ids == [
+        "T-shirt", "Jeans", "Wool coat", "Snow boots",
+    ]  # fmt: skip
+    assert stylist.complete("Jeans", temperature=30)[0].ids == ["T-shirt", "Jeans", "Sandals"]
+    (look,) = stylist.complete("Slip dress", temperature=0)
+    assert "Wool coat" in look.ids
+    assert texts(look)[0] == "Clash: Slip dress is not for 0 °C"
+
+
+@pytest.mark.parametrize(
+    "day",
+    [
+        {"temperature": 75},
+        {"temperature": float("nan")},
+        {"temperature": "cold"},
+        {"occasion": "cotton"},
+        {"occasion": ""},
+    ],
+)
+def test_a_day_that_cannot_be(mixed, day):
+    with pytest.raises(GoeswithError, match=next(iter(day))):
+        mixed.complete(**day)
+
+
+def test_it_says_so_rather_than_pad(caplog):
+    stylist = shop_of("Chunky wool sweater", "Linen shorts", "Flip flops")
+    with caplog.at_level(logging.WARNING, "goeswith"):
+        assert stylist.complete("Chunky wool sweater") == []
+    assert "no bottom that suits Chunky wool sweater" in caplog.text
+    (look,) = shop_of("Chunky wool sweater", "Jeans", "Flip flops").complete("Jeans", temperature=5)
+    assert (look.ids, look.missing) == (["Chunky wool sweater", "Jeans"], ["shoes"])
+    assert "no shoes" in texts(look)[0]
+
+
+def test_an_accessory_comes_only_where_it_helps():
+    stylist = shop_of("T-shirt", "Jeans", "Sneakers", "Fur mittens", "Leather wallet")
+    assert stylist.complete("T-shirt")[0].ids == ["T-shirt", "Jeans", "Sneakers"]
+    assert "Fur mittens" in stylist.complete("T-shirt", extras=["accessory"])[0].ids
+
+
+def test_swimwear_gets_its_cover_up_and_shoes_are_never_dropped_for_variety():
+    looks = shop_of("Bikini top", "Bikini bottom", "Sarong", "Pool slides").complete("Bikini top")
+    assert [look.ids for look in looks] == [
+        ["Bikini top", "Bikini bottom", "Sarong", "Pool slides"]
+    ]
+
+
+@pytest.fixture(scope="module")
+def rainbow():
+    colours = [*BRIGHTS, "navy", "black", "white", "beige"]
+    return [f"{c} cotton {kind}" for c, kind in product(colours, ["shirt", "trousers", "skirt"])]
+
+
+def test_neutrals_ground_a_strong_colour(rainbow):
+    stylist = shop_of(*rainbow)
+    for colour in BRIGHTS:
+        matches = stylist.match(f"{colour} cotton shirt", slot="bottom", k=3)
+        assert not {match.id.split()[0] for match in matches} & set(BRIGHTS)
+    (match,) = stylist.match(
+        "orange cotton shirt", slot="bottom", where={"id": "navy cotton skirt"}
+    )
+    assert "Navy grounds the orange" in texts(match)
+
+
+@pytest.mark.slow
+def test_outfits_can_teach_a_taste_for_one_colour(rainbow):
+    titles = [f"{title} no. {n}" for title in rainbow for n in range(4)]
+    outfits = [
+        [f"{colour} cotton shirt no. {a}", f"{colour} cotton {kind} no. {b}"]
+        for colour, kind, a, b in product(BRIGHTS, ["skirt", "trousers"], range(3), range(3))
+    ]
+    stylist = shop_of(*titles, outfits=outfits)
+    assert stylist.match("red cotton shirt no. 3", slot="bottom")[0].id.startswith("red")
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "reason"),
+    [
+        ("Pink suit jacket", "Pink suit trousers", "Half of the same suit"),
+        ("Amalfi green shirt", "Amalfi green trousers", "Half of a matching set in green"),
+        ("Red gingham blouse", "Red gingham skirt", "Half of a matching set in red"),
+    ],
+)
+def test_a_true_set_stays_together(rainbow, first, second, reason):
+    best = shop_of(first, second, *rainbow).match(first, slot="bottom")[0]
+    assert (best.id, texts(best)[0]) == (second, reason)
+
+
+def test_two_loud_prints_do_not_mix():
+    stylist = shop_of("Leopard blouse", "Paisley skirt", "Black skirt", "Floral pumps", "Pumps")
+    assert [look.ids for look in stylist.complete("Leopard blouse")] == [
+        ["Leopard blouse", "Black skirt", "Pumps"]
+    ]
+    (clash,) = stylist.rate(["Leopard blouse", "Paisley skirt", "Pumps"]).clashes
+    assert (clash.name, clash.ids) == ("focal point", ("Leopard blouse", "Paisley skirt"))
+
+
+def test_reasons_are_specific_and_add_up(mixed):
+    matches = mixed.match("winter/top/0", slot="bottom", k=99)
+    assert "Both for cold weather" in texts(matches[0])
+    (shorts,) = (match for match in matches if match.id == "beach/bottom/0")
+    assert texts(shorts)[0] == "Turtleneck for cold weather, but shorts for hot weather"
+    for match in pickle.loads(pickle.dumps(matches)):
+        terms = [reason for reason in match.reasons if reason.kind == "term"]
+        assert sum(term.value for term in terms) == pytest.approx(match.score, abs=1e-4)
+        assert all(abs(term.value) >= 0.04 for term in terms if term.name not in {"other", "rules"})
+
+
+def test_a_rating_names_what_is_wrong_and_falls_with_it(mixed):
+    good = ["winter/top/0", "winter/bottom/0", "winter/shoes/0"]
+    whole, clashing = mixed.rate(good), mixed.rate([*good[:2], "beach/shoes/0"])
+    assert not whole.clashes + whole.missing
+    assert clashing.percentile < 20 < 50 < whole.percentile
+    assert {clash.name for clash in clashing.clashes} == {"season"}
+    assert (clashing.weakest, racks([clashing.swap.id])) == ("beach/shoes/0", {"winter"})
+    bare = mixed.rate([good[0], good[2]])
+    assert (bare.missing, texts(bare)[0]) == (["bottom"], "Missing: it has no bottom")
+    assert bare.percentile < 30
+
+
+def test_every_swap_for_the_worse_lowers_a_rating(rainbow):
+    stylist = shop_of(*rainbow)
+    matches = stylist.match("white cotton shirt", slot="bottom", k=99)
+    rated = [stylist.rate(["white cotton shirt", match.id]).percentile for match in matches]
+    worse = np.diff([match.score for match in matches]) < -0.01
+    assert (np.diff(rated)[worse] < 0).all()
+    assert rated[0] < 99
+
+
+def test_attributes_can_be_seen_corrected_and_filtered_on():
+    stylist = shop_of("Aurora top", "Wool trousers", "Linen shorts")
+    assert stylist.item("Linen shorts")["warmth"] < 2
+    assert [m.id for m in stylist.match("Aurora top", where="warmth>=4")] == ["Wool trousers"]
+    for change, partner in (
+        ({"season": "winter"}, "Wool trousers"),
+        ({"warmth": 1}, "Linen shorts"),
+    ):
+        stylist.edit("Aurora top", **change)
+        assert stylist.match("Aurora top")[0].id == partner
+
+
+@pytest.mark.parametrize("side", ['warmth = ">=4"', "warmth = [4, 5]", 'activity = "work"'])
+def test_a_rule_can_name_an_attribute(side, tmp_path):
+    rule = f'[[rule]]\neffect = "never"\nfirst = {{ slot = "top" }}\nsecond = {{ {side} }}\n'
+    (path := tmp_path / "rules.toml").write_text(rule)
+    stylist = shop_of("Shirt", "Wool suit trousers", "Jeans", rules=path)
+    assert [match.id for match in stylist.match("Shirt")] == ["Jeans"]
+    path.write_text(rule.replace(side, "warmth = 7"))
+    with pytest.raises(GoeswithError, match="level from 1 to 5"):
+        shop_of("Shirt", rules=path)
+
+
+def test_among_equals_a_whole_run_of_sizes_comes_first():
+    jeans = {"title": "Jeans", "size": "S, M, L"}
+    stylist = Stylist.train(
+        [
+            {"id": "shirt", "title": "Shirt"},
+            {"id": "broken", **jeans, "sold_out_sizes": "S, M"},
+            {"id": "whole", **jeans},
+        ]
+    )
+    first, second = stylist.match("shirt")
+    assert (first.id, first.score) == ("whole", pytest.approx(second.score))
+    assert stylist.complete("shirt", k=1)[0].ids == ["shirt", "whole"]
