@@ -48,7 +48,11 @@ def describe_colours(lab: NDArray[np.float32]) -> tuple[NDArray[np.float32], int
 
     light, a, b = spread(0, LIGHT_BINS), spread(1, HUE_BINS), spread(2, HUE_BINS)
     histogram = ((light[:, :, None] * a[:, None]).reshape(len(lab), -1).T @ b).ravel()
-    closeness = places @ _SWATCH_PLACES.T - (_SWATCH_PLACES**2).sum(axis=1) / 2
+    return np.sqrt(histogram / histogram.sum()), name_colours(lab)
+
+
+def name_colours(lab: NDArray[np.float32]) -> int:
+    """The index in `NAMES` of the colour that most of these pixels have, or -1."""
+    closeness = _place(lab) @ _SWATCH_PLACES.T - (_SWATCH_PLACES**2).sum(axis=1) / 2
     votes = np.bincount(_SWATCH_NAMES[closeness.argmax(axis=1)])
-    name = int(votes.argmax()) if votes.max() > MAJORITY * len(lab) else -1
-    return np.sqrt(histogram / histogram.sum()), name
+    return int(votes.argmax()) if votes.max() > MAJORITY * len(lab) else -1

@@ -5,7 +5,8 @@ import io
 from contextlib import suppress
 
 import numpy as np
-from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+from numpy.typing import NDArray
+from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 from PIL.JpegImagePlugin import JpegImageFile
 from PIL.PngImagePlugin import PngImageFile
 
@@ -42,11 +43,22 @@ def decode(data: bytes, max_pixels: int = MAX_PIXELS) -> Image.Image:
         raise PhotoError(f"the file is damaged ({error})") from None
 
 
+def upright_size(data: bytes) -> tuple[int, int]:
+    """The full width and height of a photo that `decode` has read."""
+    image = _open(data)
+    turned = image.getexif().get(ExifTags.Base.Orientation) in {5, 6, 7, 8}
+    return (image.height, image.width) if turned else image.size
+
+
 def to_jpeg(image: Image.Image) -> bytes:
     """The picture alone: no location, comment or other metadata comes along."""
     buffer = io.BytesIO()
     image.save(buffer, "JPEG", quality=88, comment=b"")
     return buffer.getvalue()
+
+
+def pixels_of(thumbnail: bytes) -> NDArray[np.uint8]:
+    return np.asarray(Image.open(io.BytesIO(thumbnail)))
 
 
 def _open(data: bytes) -> Image.Image:

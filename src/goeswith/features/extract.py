@@ -1,25 +1,24 @@
 """From a batch of photos to their thumbnails and features: the work that can run anywhere."""
 
 import hashlib
-import io
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from goeswith.errors import PhotoError
 from goeswith.features.colour import describe_colours
-from goeswith.features.decode import decode, to_jpeg
+from goeswith.features.decode import decode, pixels_of, to_jpeg
 from goeswith.features.encoders.registry import load_encoder
 from goeswith.features.encoders.spec import EncoderSpec
 from goeswith.features.fetch import CONNECTIONS, Downloader
-from goeswith.features.garment import Garment, isolate, resize
-
-SWATCH_SIDE = 24
+from goeswith.features.parsing.captions import Description
+from goeswith.features.parsing.cutout import Cutout
+from goeswith.features.parsing.garments import ParsedPhoto
+from goeswith.features.parsing.shipped import trunk_for
+from goeswith.features.pixels import Pixels
 
 
 @dataclass(frozen=True)
@@ -37,15 +36,13 @@ class Job:
 class Encoded:
     digest: str
     thumbnail: bytes
+    slot: str  # the job's, or else the photo's guess
     features: bytes
+    descriptions: dict[str | None, Description]  # by the slot asked for
 
 
 def digest_of(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:32]
-
-
-def pixels_of(thumbnail: bytes) -> NDArray[np.uint8]:
-    return np.asarray(Image.open(io.BytesIO(thumbnail)))
 
 
 def extract(
@@ -55,7 +52,7 @@ def extract(
     with ThreadPoolExecutor(CONNECTIONS) as pool:
         downloads = {job.url: pool.submit(downloader.get, job.url) for job in jobs if job.url}
     results: dict[int, Encoded | PhotoError] = {}
-    opened = {}
+    trunk, seen = trunk_for(encoder), {}
     for number, job in enumerate(jobs):
         try:
             data = downloads[job.url].result() if job.url else job.data or b""
@@ -64,24 +61,33 @@ def extract(
             results[number] = error
             continue
         # Features always come from the thumbnail, so that a store can redo them on its own.
-        garment = isolate(pixels_of(thumbnail), job.slot)
-        opened[number] = job.digest or digest_of(data), thumbnail, garment
-    if opened:
-        garments = [garment for *_, garment in opened.values()]
-        vectors = load_encoder(encoder, device).encode(
-            [g.pixels for g in garments], [g.mask for g in garments]
+        seen[number] = (
+            job.digest or digest_of(data),
+            thumbnail,
+            ParsedPhoto(pixels_of(thumbnail), trunk),
         )
-        for (number, (digest, thumbnail, garment)), own in zip(
-            opened.items(), vectors, strict=True
-        ):
-            results[number] = Encoded(digest, thumbnail, _features(garment, own).tobytes())
+    slots = [jobs[number].slot or photo.guess[0] for number, (*_, photo) in seen.items()]
+    cutouts = [photo.cutout(slot) for (*_, photo), slot in zip(seen.values(), slots, strict=True)]
+    vectors = _vectors(cutouts, encoder, device)
+    for number, slot, cutout, vector in zip(seen, slots, cutouts, vectors, strict=True):
+        digest, thumbnail, photo = seen[number]
+        descriptions: dict[str | None, Description] = {slot: photo.describe(cutout, slot)}
+        if jobs[number].slot is None:
+            guessed = photo.describe(cutout, slot, guessed=True)
+            descriptions[None] = replace(guessed, confidence=round(photo.guess[1], 3))
+        features = _features(cutout, photo.backdrop.colour, vector).tobytes()
+        results[number] = Encoded(digest, thumbnail, slot, features, descriptions)
     return [results[number] for number in range(len(jobs))]
 
 
-def _features(garment: Garment, vector: NDArray[np.float32]) -> NDArray[np.float16]:
-    cover = resize(garment.mask, SWATCH_SIDE, SWATCH_SIDE)
-    swatch = resize(garment.pixels, SWATCH_SIDE, SWATCH_SIDE)[cover >= int(cover.max()) - 5]
-    lab = cv2.cvtColor(swatch[None].astype(np.float32) / 255, cv2.COLOR_RGB2Lab)[0]
-    histogram, name = describe_colours(lab)
-    form = [np.log(np.divide(*garment.mask.shape)), lab[:, 0].mean(), lab[:, 0].std()]
-    return np.r_[name, garment.backdrop, form, histogram, vector].astype(np.float16)
+def _vectors(cutouts: list[Cutout], encoder: EncoderSpec, device: str) -> list[Pixels]:
+    if not cutouts or cutouts[0].trunk == encoder:  # describing them has done the work
+        return [cutout.vector for cutout in cutouts]
+    pictures, masks = [c.pixels for c in cutouts], [c.mask for c in cutouts]
+    return list(load_encoder(encoder, device).encode(pictures, masks))
+
+
+def _features(cutout: Cutout, backdrop: Pixels, vector: Pixels) -> NDArray[np.float16]:
+    histogram, lightness = describe_colours(cutout.lab)[0], cutout.lab[:, 0]
+    form = [np.log(np.divide(*cutout.mask.shape)), lightness.mean(), lightness.std()]
+    return np.concatenate([[cutout.colour], backdrop, form, histogram, vector]).astype(np.float16)

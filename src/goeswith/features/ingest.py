@@ -1,12 +1,11 @@
 """Bring a catalogue's photos into the cache, doing only the work that is not there yet."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain
 
 import polars as pl
 
 from goeswith.errors import PhotoError
-from goeswith.features.decode import decode, to_jpeg
 from goeswith.features.extract import Encoded, Job, digest_of, extract
 from goeswith.features.fetch import Downloader, is_url, read_file
 from goeswith.features.photos import PhotoOptions, Photos, cache_blobs
@@ -23,17 +22,22 @@ def ingest(
 
     Items that have a digest already keep it, and only get their features made if need be.
     """
-    keys = photos.feature_keys(items)
+    pairs = items.select("_photo", "slot").iter_rows()
+    keys = pl.Series([d and photos.description_key(d, slot) for d, slot in pairs], dtype=pl.String)
     stale = keys.is_in(photos.absent(keys.drop_nulls().to_list())).fill_null(False)
     todo = items.with_row_index("_row").filter(
         stale | (items["_photo"].is_null() & items["image"].is_not_null())
     )
     run = _Run(photos, options.refresh)
     batches = run.batches(todo.select("_row", "image", "slot", "_photo"))
-    if first := next(batches, None):  # a run with nothing to encode starts no workers
+    if all(digest in photos.held for digest in todo["_photo"]):
+        for work in batches:  # someone's uploads, which stay out of the cache
+            results = extract(list(work.values()), photos.encoder, "cpu", Downloader())
+            run.keep(work, results, photos.held.update)
+    elif first := next(batches, None):  # a run with nothing to encode starts no workers
         done = extract_all(chain([first], batches), photos.encoder, options.device, options.ray)
         for work, results in done:
-            run.keep(work, results)
+            run.keep(work, results, cache_blobs().put)
     rows = todo["_row"].to_list()
     digests = items["_photo"].clone().scatter(rows, [run.digests.get(row) for row in rows])
     problems = [
@@ -43,20 +47,14 @@ def ingest(
     return items.with_columns(digests), problems
 
 
-def hold(data: bytes | None, slot: str | None, photos: Photos, digest: str = "") -> str:
-    """Encode a photo, or one already held, into `photos`' memory, and give its digest."""
-    thumbnail = photos.held[digest] if data is None else to_jpeg(decode(data))
-    job = Job(slot, thumbnail, digest=digest or digest_of(data or b""))
-    photos.held.update(_entries(photos, [job], extract([job], photos.encoder, "cpu", Downloader())))
-    return job.digest
-
-
 def _entries(photos: Photos, jobs: list[Job], results: Results) -> dict[str, bytes]:
     entries = {}
     for job, result in zip(jobs, results, strict=True):
         if isinstance(result, Encoded):
             entries[result.digest] = result.thumbnail
-            entries[photos.feature_key(result.digest, job.slot)] = result.features
+            entries[photos.feature_key(result.digest, result.slot)] = result.features
+            for slot, description in result.descriptions.items():
+                entries[photos.description_key(result.digest, slot)] = description.to_bytes()
             if job.url:
                 entries[link_key(job.url)] = result.digest.encode()
     return entries
@@ -78,8 +76,10 @@ class _Run:
             if work := self._work(part):
                 yield work
 
-    def keep(self, work: dict[int, Job], results: Results) -> None:
-        cache_blobs().put(_entries(self.photos, list(work.values()), results))
+    def keep(
+        self, work: dict[int, Job], results: Results, put: Callable[[dict[str, bytes]], None]
+    ) -> None:
+        put(_entries(self.photos, list(work.values()), results))
         for row, result in zip(work, results, strict=True):
             if isinstance(result, Encoded):
                 self.digests[row] = result.digest
@@ -101,7 +101,7 @@ class _Run:
                     jobs[row] = Job(slot, data=data, digest=digest_of(data))
             except PhotoError as error:
                 self.errors[row] = error
-        keys = {row: self.photos.feature_key(job.digest, job.slot) for row, job in jobs.items()}
+        keys = {row: self.photos.description_key(job.digest, job.slot) for row, job in jobs.items()}
         absent = self.photos.absent(list(keys.values()))
         self.digests |= {row: jobs[row].digest for row, key in keys.items() if key not in absent}
         jobs = {row: job for row, job in jobs.items() if keys[row] in absent}

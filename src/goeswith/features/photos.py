@@ -1,8 +1,10 @@
 """A catalogue's photos: encode each one once, and hand out what is kept of it."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias, Union
 
 import numpy as np
 import polars as pl
@@ -12,15 +14,17 @@ from goeswith.errors import GoeswithError
 from goeswith.features.blobs import BlobStore, chunks
 from goeswith.features.encoders.spec import EncoderSpec
 from goeswith.features.fetch import is_url
+from goeswith.features.parsing.captions import Description
 from goeswith.system.files import cache_folder
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+Photo: TypeAlias = Union[str, Path, bytes, "Image.Image"]
 
 
 def cache_blobs() -> BlobStore:
     return BlobStore(cache_folder() / "photos.sqlite")
-
-
-def kind_key(digest: str) -> str:
-    return f"{digest}/kind"
 
 
 def stamp(source: str) -> str:
@@ -45,7 +49,7 @@ class PhotoOptions:
 
 @dataclass(frozen=True)
 class Photos:
-    """Thumbnails and features by a photo's digest: from memory, a store's bank, or the cache."""
+    """Thumbnails, features and descriptions by digest: from memory, a store, or the cache."""
 
     encoder: EncoderSpec = field(default_factory=EncoderSpec)
     stored: BlobStore | None = None
@@ -57,26 +61,31 @@ class Photos:
 
     def features(self, items: pl.DataFrame) -> NDArray[np.float16]:
         """The features of the items that have a photo."""
-        wanted = self.feature_keys(items).drop_nulls().to_list()
-        found = self.get(wanted)
-        if any(key not in found for key in wanted):
-            raise GoeswithError("Some photos' features are gone: train again from the catalogue.")
-        rows = np.frombuffer(b"".join(found[key] for key in wanted), np.float16)
-        return rows.reshape(len(wanted), -1 if wanted else 0)
+        shown = items.select("_photo", "slot").drop_nulls("_photo").rows()
+        found = self._all([self.feature_key(*pair) for pair in shown])
+        return np.frombuffer(b"".join(found), np.float16).reshape(len(found), -1 if found else 0)
+
+    def descriptions(self, photos: Iterable[tuple[str, str | None]]) -> list[Description]:
+        """What each photo, given by its digest and a slot or None, tells of its garment."""
+        found = self._all([self.description_key(*pair) for pair in photos])
+        return [Description.from_bytes(entry) for entry in found]
 
     def feature_key(self, digest: str, slot: str | None) -> str:
         return f"{digest}/{self.encoder.tag}/{slot}"  # a model's photo is cropped to the slot
 
-    def feature_keys(self, items: pl.DataFrame) -> pl.Series:
-        rows = items.select("_photo", "slot").iter_rows()
-        keys = [digest and self.feature_key(digest, slot) for digest, slot in rows]
-        return pl.Series(keys, dtype=pl.String)
+    def description_key(self, digest: str, slot: str | None) -> str:
+        """With no slot, that of the photo's own guess. It is written with the features."""
+        return f"{self.feature_key(digest, slot)}/description"
 
     def keys(self, items: pl.DataFrame) -> list[str]:
         """Everything that is kept for these items."""
-        guessed = items.filter(_slot_from="photo")["_photo"].drop_nulls()
-        kept = pl.concat([items["_photo"], self.feature_keys(items)]).drop_nulls().to_list()
-        return kept + [kind_key(digest) for digest in guessed]
+        shown = items.select("_photo", "slot", "_slot_from").drop_nulls("_photo").rows()
+        return [
+            *(digest for digest, *_ in shown),
+            *(self.feature_key(digest, slot) for digest, slot, _ in shown),
+            *(self.description_key(digest, slot) for digest, slot, _ in shown),
+            *(self.description_key(digest, None) for digest, _, by in shown if by == "photo"),
+        ]
 
     def get(self, keys: Sequence[str]) -> dict[str, bytes]:
         found = {key: self.held[key] for key in keys if key in self.held}
@@ -100,6 +109,12 @@ class Photos:
 
     def pinned(self) -> "Photos":
         return replace(self, encoder=self.encoder.pinned())
+
+    def _all(self, keys: list[str]) -> list[bytes]:
+        found = self.get(keys)
+        if any(key not in found for key in keys):
+            raise GoeswithError("Some photos' features are gone: train again from the catalogue.")
+        return [found[key] for key in keys]
 
     def _blob_stores(self) -> Iterator[BlobStore]:
         if self.stored:

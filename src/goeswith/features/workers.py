@@ -15,6 +15,7 @@ from goeswith.features.encoders.registry import load_encoder
 from goeswith.features.encoders.spec import EncoderSpec
 from goeswith.features.extract import Encoded, Job, extract
 from goeswith.features.fetch import Downloader
+from goeswith.features.parsing.shipped import trunk_for
 from goeswith.system.devices import cores, pick_device
 
 Work = dict[int, Job]  # by row
@@ -42,8 +43,11 @@ def _threads(encoder: EncoderSpec, device: str | None) -> Iterator[tuple[Submit,
     pool, downloader = ThreadPoolExecutor(cores()), Downloader()
 
     def submit(jobs: list[Job]) -> Future[Results]:
-        chosen = pick_device(device)
-        load_encoder(encoder, chosen)  # here, so that the threads do not each load it
+        trunk = trunk_for(encoder)
+        chosen = "cpu" if trunk == encoder else pick_device(device)
+        # Loaded here, so that the threads do not each load them.
+        load_encoder(encoder, chosen)
+        load_encoder(trunk, "cpu")
         return pool.submit(extract, jobs, encoder, chosen, downloader)
 
     try:

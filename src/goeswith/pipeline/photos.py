@@ -1,53 +1,67 @@
 """Read items' photos, and fill in from them what the text does not tell."""
 
-from typing import Any
-
 import polars as pl
 
-from goeswith.catalog.describe import packed
+from goeswith.catalog.describe import ShopFacts, describe, packed
+from goeswith.catalog.slots import OTHER
 from goeswith.catalog.vocabulary import Vocabulary
-from goeswith.features.blobs import chunks
 from goeswith.features.colour import NAMES
-from goeswith.features.layout import COLOUR_NAME
+from goeswith.features.parsing.captions import Description
 from goeswith.features.photos import PhotoOptions, Photos
 
 
 def with_photos(
-    rows: pl.DataFrame, vocabulary: Vocabulary, photos: Photos, options: PhotoOptions
+    rows: pl.DataFrame,
+    vocabulary: Vocabulary,
+    facts: ShopFacts | None,
+    photos: Photos,
+    options: PhotoOptions,
 ) -> tuple[pl.DataFrame, list[str]]:
+    """The described rows with `_photo` and `_caption`, and the problems met."""
     from goeswith.features.ingest import ingest
 
     rows, problems = ingest(rows, photos, options)
     # A photo that has become unreadable is reported, and the item keeps the one it had.
     again = rows["_photo"].is_null() & rows["_before"].is_not_null()
     rows = rows.with_columns(_photo=pl.coalesce("_photo", "_before"))
-    undecided = (rows["slot"].is_null() & rows["_photo"].is_not_null()).arg_true()
-    if len(undecided):
-        from goeswith.features.kinds import guess_kinds
+    if again.any():
+        ingest(rows.filter(again), photos, options)
+    shown = rows["_photo"].is_not_null().arg_true()
+    seen = photos.descriptions(rows[shown].select("_photo", "slot").iter_rows())
 
-        kinds = guess_kinds(rows["_photo"].gather(undecided).to_list(), photos, options.device)
-        seen: dict[str, list[Any]] = {
-            "slot": [vocabulary.slot_of[kind] for kind in kinds],
-            "_slot_from": ["photo"] * len(kinds),
-            "_category": [packed([kind]) for kind in kinds],
-        }
-        rows = rows.with_columns(rows[n].clone().scatter(undecided, v) for n, v in seen.items())
-    if len(undecided) or again.any():  # features depend on the slot
-        ingest(rows.drop_nulls("_photo"), photos, options)
-    return _with_colours(rows, photos), problems
+    def column(values: list[str | None]) -> pl.Series:
+        return pl.repeat(None, rows.height, dtype=pl.String, eager=True).scatter(shown, values)
+
+    kinds = {(own.kind, own.slot): own for own in seen}
+    known = {key: _known_kind(own, vocabulary) for key, own in kinds.items()}
+    kind = column([known[own.kind, own.slot] for own in seen])
+    if (undecided := rows["slot"].is_null() & kind.is_not_null()).any():
+        guessed = rows.with_columns(slot="_given_slot", _seen_kind=pl.when(undecided).then(kind))
+        rows = describe(guessed, vocabulary, facts).drop("_seen_kind")
+        ingest(rows.filter(undecided), photos, options)  # in case the text has moved the slot
+    patterns = {word: vocabulary.find("pattern", word)[:1] for word in {o.pattern for o in seen}}
+    return _filled(
+        rows.with_columns(_caption=column([own.caption for own in seen])),
+        kind="|" + kind + "|",
+        colour=column([packed([own.colour]) if own.colour in NAMES else None for own in seen]),
+        pattern=column([packed(patterns[own.pattern]) for own in seen]),
+    ), problems
 
 
-def _with_colours(rows: pl.DataFrame, photos: Photos) -> pl.DataFrame:
-    """Where no column or text names a known colour, the photo does."""
-    named = pl.col("_color").str.contains_any([packed([name]) for name in NAMES]).fill_null(False)
-    places = (
-        rows.select(pl.arg_where(~named & pl.col("_photo").is_not_null())).to_series().to_list()
+def _known_kind(seen: Description, vocabulary: Vocabulary) -> str | None:
+    """The vocabulary's word for the kind, or else for the slot."""
+    kinds = [*vocabulary.find("category", seen.kind), seen.slot]
+    return next((k for k in kinds if vocabulary.slot_of.get(k) == seen.slot != OTHER), None)
+
+
+def _filled(
+    rows: pl.DataFrame, kind: pl.Series, colour: pl.Series, pattern: pl.Series
+) -> pl.DataFrame:
+    """Words win. A colour that is none of `NAMES`, such as "storm", gets the photo's beside it."""
+    named = pl.col("_color").str.contains_any([packed([name]) for name in NAMES])
+    both = pl.concat_str(pl.col("_color").str.head(-1), colour)
+    return rows.with_columns(
+        _color=pl.when(named).then("_color").otherwise(pl.coalesce(both, colour, "_color")),
+        _category=pl.coalesce("_category", kind),
+        _pattern=pl.coalesce("_pattern", pattern),
     )
-    seen = [
-        packed([NAMES[int(index)]] if index >= 0 else [])
-        for part in chunks(places, 2000)
-        for index in photos.features(rows[part])[:, COLOUR_NAME]
-    ]
-    found = pl.repeat(None, rows.height, dtype=pl.String, eager=True).scatter(places, seen)
-    both = pl.concat_str(pl.col("_color").str.head(-1), found)
-    return rows.with_columns(_color=pl.coalesce(both, found, "_color"))

@@ -1,39 +1,57 @@
 """What a question is about: stored items, and a photo or a title that someone brings along."""
 
-import io
-from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, Union
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from goeswith.catalog.describe import describe
-from goeswith.catalog.slots import ALL_SLOTS, OTHER, check_slot, open_slots
-from goeswith.catalog.vocabulary import Vocabulary
-from goeswith.errors import GoeswithError, PhotoError
-from goeswith.features.fetch import read_file
+from goeswith.catalog.slots import ALL_SLOTS, check_slot, open_slots
+from goeswith.errors import GoeswithError
 from goeswith.features.items import Items
-from goeswith.features.layout import DEEP
-from goeswith.features.photos import PhotoOptions, Photos
-from goeswith.models.base import unit
+from goeswith.features.photos import Photo, PhotoOptions, Photos
 from goeswith.pipeline.items import as_given, process
 from goeswith.pipeline.overlay import applied
 from goeswith.pipeline.state import State
 from goeswith.ranking.index import ItemIndex, ItemList
+from goeswith.ranking.results import Record
 
-if TYPE_CHECKING:
-    from PIL import Image
+__all__ = ["Guess", "Photo", "Query"]
 
-Photo: TypeAlias = Union[str, Path, bytes, "Image.Image"]
-EXAMPLES_A_SLOT, NEIGHBOURS = 150, 7
+MAX_PHOTOS = 12
+
+
+@dataclass(frozen=True)
+class Guess(Record):
+    """What a photo or a title was taken to be.
+
+    Attributes:
+        slot: Where the piece is worn.
+        slot_from: What told the slot: `given`, `title` or `photo`.
+        confidence: The slot's probability, if the photo told it.
+        caption: What the photo shows, such as "navy striped sweater".
+    """
+
+    slot: str
+    slot_from: str
+    confidence: float | None
+    caption: str | None
+
+
+@dataclass(frozen=True)
+class _Piece:
+    digest: str | None
+    title: str | None = None
+    slot: str | None = None
+    chance: float | None = None  # of a slot that was found in a whole outfit
 
 
 @dataclass(frozen=True)
 class Query:
     pieces: ItemList
     new: Items | None = None  # those of the pieces that are not stored
+    guesses: tuple[Guess, ...] = ()  # one for each of those
 
     def items(self, index: ItemIndex) -> Items:
         stored = index.items[self.pieces.rows[self.pieces.rows >= 0]]
@@ -49,14 +67,17 @@ def query_of(
     title: str | None = None,
     slot: str | None = None,
 ) -> Query:
-    index = state.index
-    stored = index.all_items[np.array(list(dict.fromkeys(index.rows(names))), np.intp)]
-    if photo is not None or title:
-        new = new_item(state, photo, title, slot)
-        return Query(stored + index.new_items(new), new)
-    if not len(stored):
-        raise GoeswithError("There is nothing to go with: give an item's id, a photo or a title.")
-    return Query(stored)
+    if photo is None and not title:
+        if not names:
+            raise GoeswithError(
+                "There is nothing to go with: give an item's id, a photo or a title."
+            )
+        return Query(_stored(state.index, names))
+    if not title:
+        _check_sees(state)
+    photos = replace(state.index.items.photos, held={})
+    digest = _hold(photo, photos) if photo is not None and _sees(state) else None
+    return _joined(state, names, photos, [_Piece(digest, title, slot and check_slot(slot))])
 
 
 def partner_slots(index: ItemIndex, query: ItemList, wanted: str | None) -> list[str]:
@@ -79,95 +100,89 @@ def rankable(index: ItemIndex, slot: str) -> str:
     return name
 
 
-def new_item(state: State, photo: Photo | None, title: str | None, slot: str | None) -> Items:
-    """The item, held in memory alone. Its slot is the one given, or its title's, or its photo's."""
-    index, vocabulary = state.index, state.vocabulary
-    photos = replace(index.items.photos, held={})
-    fields: dict[str, Any] = {"added": True, "title": title, "slot": slot and check_slot(slot)}
-    sees = state.training.counts["photos"] and "photos" in index.model.inputs_read()
-    if photo is not None and not title and not sees:
-        raise GoeswithError("This store's model has learned from no photos: give a title.")
-    fields |= _held(index, vocabulary, photos, fields, photo if sees else None)
-    if not fields["slot"]:
-        raise GoeswithError(f"Cannot tell what {title!r} is: give its slot as query_slot.")
-    rows = applied({"": fields}, as_given(index.frame.clear()))
-    return process(rows, vocabulary, photos, PhotoOptions("cpu")).items
+def outfit_query(state: State, names: list[str], photos: Sequence[Photo]) -> Query:
+    """Stored items with the pieces in some photos.
+
+    One photo by itself is a whole outfit. Otherwise each photo gives its main piece.
+    """
+    if len(photos) > MAX_PHOTOS:
+        raise GoeswithError(f"An outfit has {MAX_PHOTOS} pieces at most: give fewer photos.")
+    if not photos:
+        return query_of(state, names)
+    _check_sees(state)
+    held = replace(state.index.items.photos, held={})
+    pieces = [
+        piece for photo in photos for piece in _pieces(photo, held, len(photos) + len(names) == 1)
+    ]
+    return _joined(state, names, held, pieces)
 
 
-def with_photo(
-    state: State, fields: dict[str, Any], photo: Photo | None, *, guess: bool
-) -> dict[str, Any]:
-    """An edit's fields with its photo, which is encoded and held until the edit is stored."""
+def with_photo(state: State, fields: dict[str, Any], photo: Photo | None) -> dict[str, Any]:
+    """An edit's fields with its photo, which is held in memory until the edit is stored."""
     if photo is None:
         return fields
-    index = state.index
-    if not index.items.photos.encoder.revision:
+    photos = state.index.items.photos
+    if not photos.encoder.revision:
         raise GoeswithError("This store was trained without photos: add the item without one.")
-    found = _held(index, state.vocabulary, index.items.photos, fields, photo)
-    return fields | (found if guess else {"photo": found["photo"]})
+    return fields | {"photo": _hold(photo, photos)}
 
 
-def _held(
-    index: ItemIndex,
-    vocabulary: Vocabulary,
-    photos: Photos,
-    fields: dict[str, Any],
-    photo: Photo | None,
-) -> dict[str, Any]:
-    """The item's slot, if anything tells it, and the digest of its photo, now in `photos`."""
-    text = applied({"": {"added": True} | fields}, as_given(index.frame.clear()))
-    slot = describe(text.with_columns(slot="_given_slot"), vocabulary)["slot"][0]
-    if photo is None:
-        return {"slot": slot}
-    from goeswith.features.ingest import hold
-
-    try:
-        digest = hold(_bytes_of(photo), slot, photos)
-    except PhotoError as error:
-        name = f" {photo}" if isinstance(photo, str | Path) else ""
-        raise PhotoError(f"Cannot read the photo{name}: {error}.") from None
-    if slot is None:
-        slot = _nearest_slot(
-            index, photos.features(pl.DataFrame({"_photo": [digest], "slot": [None]}))
-        )
-        hold(None, slot, photos, digest)
-    return {"slot": slot, "photo": digest}
+def _joined(state: State, names: list[str], photos: Photos, pieces: list[_Piece]) -> Query:
+    """The stored items, then the new pieces, which are held in memory alone."""
+    index = state.index
+    changes = {
+        str(n): {"added": True, "title": piece.title, "slot": piece.slot, "photo": piece.digest}
+        for n, piece in enumerate(pieces)
+    }
+    rows = applied(changes, as_given(index.frame.clear()))
+    new = process(rows, state.vocabulary, photos, PhotoOptions("cpu")).items
+    guesses = []
+    for row in new.frame.select("id", "slot", "_slot_from", "_photo", "_caption").iter_rows():
+        number, slot, source, digest, caption = row
+        piece = pieces[int(number)]
+        if source == "nothing":
+            what = repr(piece.title) if piece.title else "the garment in the photo"
+            raise GoeswithError(f"Cannot tell what {what} is: give its slot as query_slot.")
+        chance = piece.chance
+        if source == "photo":
+            chance = photos.descriptions([(digest, None)])[0].confidence
+        source = "photo" if chance else {"column": "given"}.get(source, source)
+        guesses.append(Guess(slot, source, chance, caption))
+    return Query(_stored(index, names) + index.new_items(new), new, tuple(guesses))
 
 
-def _bytes_of(photo: Photo) -> bytes:
-    if isinstance(photo, bytes):
-        return photo
-    if isinstance(photo, str | Path):
-        return read_file(Path(photo).expanduser())
-    buffer = io.BytesIO()
-    from PIL import ImageOps
-
-    ImageOps.exif_transpose(photo).save(buffer, "TIFF")  # which holds every mode, uncompressed
-    return buffer.getvalue()
+def _stored(index: ItemIndex, names: list[str]) -> ItemList:
+    return index.all_items[np.array(list(dict.fromkeys(index.rows(names))), np.intp)]
 
 
-def _nearest_slot(index: ItemIndex, features: Any) -> str | None:
-    """The slot of most of the stored photos that are most like this one."""
+def _sees(state: State) -> bool:
+    return bool(state.training.counts["photos"]) and "photos" in state.index.model.inputs_read()
 
-    def stored() -> Any:
-        shown = index.frame.select("_photo", "slot").drop_nulls().filter(pl.col("slot") != OTHER)
-        shown = shown.sort("_photo").group_by("slot", maintain_order=True).head(EXAMPLES_A_SLOT)
-        if shown.is_empty():
-            return None
-        deep = index.items.photos.features(shown)[:, DEEP].astype(np.float32)
-        centre, spread = deep.mean(axis=0), deep.std(axis=0) + 1e-3
-        return (
-            shown["slot"].to_list(),
-            centre,
-            spread,
-            unit((deep - centre) / spread),
-        )
 
-    if (known := index.cached("examples", stored)) is None:
-        return None
-    slots, centre, spread, examples = known
-    likeness = examples @ unit((features[0, DEEP] - centre) / spread)
-    votes: dict[str, float] = defaultdict(float)
-    for place in np.argsort(-likeness)[:NEIGHBOURS]:
-        votes[slots[place]] += np.exp(10 * likeness[place])
-    return max(votes, key=votes.__getitem__)
+def _check_sees(state: State) -> None:
+    if not _sees(state):
+        raise GoeswithError("This store's model has learned from no photos: give a title.")
+
+
+def _pieces(photo: Photo, photos: Photos, whole_outfit: bool) -> list[_Piece]:
+    digest = _hold(photo, photos)
+    if not whole_outfit:
+        return [_Piece(digest)]
+    from goeswith.features.decode import pixels_of
+    from goeswith.features.parsing.garments import ParsedPhoto
+    from goeswith.features.parsing.shipped import trunk_for
+
+    slots = ParsedPhoto(pixels_of(photos.held[digest]), trunk_for(photos.encoder)).slots()
+    if not slots:
+        raise GoeswithError("Cannot find a garment in the photo: try a closer or brighter one.")
+    return [_Piece(digest, slot=slot, chance=round(chance, 3)) for slot, chance in slots.items()]
+
+
+def _hold(photo: Photo, photos: Photos) -> str:
+    """Put the photo's thumbnail into `photos`' memory, and give its digest."""
+    from goeswith.features.extract import digest_of
+    from goeswith.features.finding import opened
+
+    data, thumbnail = opened(photo)
+    photos.held[digest := digest_of(data)] = thumbnail
+    return digest

@@ -1,21 +1,111 @@
-"""Draw a garment from the stored ones that are nearest to a template."""
+"""Compose a sketch from the stored garments nearest to a template: one's cut in another's cloth."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from goeswith.features.extract import pixels_of
-from goeswith.features.garment import isolate
+from goeswith.catalog.describe import first_value
+from goeswith.features.decode import pixels_of
 from goeswith.features.items import Items
-from goeswith.sketching.cut_out import cut_out
+from goeswith.features.layout import COLOURS, FORM
+from goeswith.features.parsing.captions import CLOTHES, Description
+from goeswith.features.parsing.garments import ParsedPhoto
+from goeswith.features.parsing.shipped import trunk_for
+from goeswith.sketching.cloth import Cloth
+from goeswith.sketching.drawing import draw
+from goeswith.sketching.shapes import Outline
 
-SIDE = 256
-PAPER = "#f3f0ea"
+NEAREST, VOTERS = 48, 12
+HALF_WEIGHT_RANK = 4  # a vote's weight halves with every so many ranks
+FLAT_TRIES, PARSED_TRIES = 5, 3
+GOOD_ENOUGH = 0.8
+T = TypeVar("T")
 
 
 def compose(items: Items, nearness: NDArray[np.float32]) -> Image.Image:
-    """`items` are of one slot, and each has a photo."""
-    nearest = items[np.array([nearness.argmax()])]
-    garment = isolate(pixels_of(nearest.thumbnails()[0] or b""), nearest.frame["slot"][0])
-    page = Image.new("RGBA", (SIDE, SIDE), PAPER)
-    return Image.alpha_composite(page, Image.fromarray(cut_out(garment, SIDE))).convert("RGB")
+    """The sketch, with its caption in `info`. `items` are of one slot, and each has a photo."""
+    near = items[np.argsort(-nearness, kind="stable")[:NEAREST]]
+    slot = near.frame["slot"][0]
+    seen = near.photos.descriptions(near.frame.select("_photo", "slot").iter_rows())
+    kinds = near.frame.select(first_value("category")).to_series().to_list()
+    # The catalogue's word for the kind is the surer, unless it only repeats the slot.
+    kinds = [
+        own.kind if kind in {None, slot} else kind for kind, own in zip(kinds, seen, strict=True)
+    ]
+    patterns = [_pattern(own, slot) for own in seen]
+    features = near.features().astype(np.float32)
+    trunk = trunk_for(near.photos.encoder)
+    thumbnails = near.thumbnails()
+
+    @cache
+    def photo(number: int) -> ParsedPhoto:
+        return ParsedPhoto(pixels_of(thumbnails[number] or b""), trunk)
+
+    dyer = _typical_colour(features[:VOTERS, COLOURS])
+    cloth = Cloth.of(photo(dyer).cutout(slot), patterns[dyer])
+    cutter, outline = _best_cut(photo, slot, _voted(kinds), kinds, seen, features[:, FORM])
+    plain = seen[cutter].pattern == "plain"
+    sketch = draw(
+        outline.shape(),
+        cloth,
+        folds=plain or slot not in CLOTHES,
+        trims=slot not in CLOTHES,
+        upright=slot == "bottom" or kinds[cutter] in {"shirt", "blouse", "blazer"},
+    )
+    said = Description(slot, cloth.colour_name, kinds[cutter], cloth.pattern)
+    if seen[cutter].kind == kinds[cutter]:
+        cut = seen[cutter]
+        said = replace(said, sleeve=cut.sleeve, length=cut.length, leg=cut.leg)
+    sketch.info["caption"] = said.caption
+    return sketch
+
+
+def _pattern(seen: Description, slot: str) -> str:
+    """A slogan cannot be drawn afresh, and a print on a shoe would hide what it is."""
+    return (
+        seen.pattern if seen.pattern and seen.pattern != "graphic" and slot in CLOTHES else "plain"
+    )
+
+
+def _weights(count: int) -> NDArray[np.float64]:
+    return 0.5 ** (np.arange(count) / HALF_WEIGHT_RANK)
+
+
+def _voted(values: Sequence[T]) -> T:
+    votes: dict[T, float] = defaultdict(float)
+    for value, weight in zip(values[:VOTERS], _weights(VOTERS), strict=False):
+        votes[value] += weight
+    return max(votes, key=votes.__getitem__)
+
+
+def _typical_colour(histograms: NDArray[np.float32]) -> int:
+    """The item whose colours most of the others share. A mean of colours would be mud."""
+    return int(((histograms @ histograms.T) ** 2 @ _weights(len(histograms))).argmax())
+
+
+def _best_cut(
+    photo: Callable[[int], ParsedPhoto],
+    slot: str,
+    kind: str | None,
+    kinds: list[str | None],
+    seen: list[Description],
+    forms: NDArray[np.float32],
+) -> tuple[int, Outline]:
+    """A near garment of this kind that will draw well: plain, clearly lit and cleanly cut out."""
+    lightness, spread = forms[:, 1], forms[:, 2]
+    cost = np.arange(len(kinds)) / 16 + 2 * np.array([own.pattern != "plain" for own in seen])
+    cost += 1.0 * (lightness < 22) + 0.8 * (lightness > 88) + (spread - 10).clip(0) / 8
+    order = [int(n) for n in np.argsort(cost, kind="stable") if kinds[n] == kind]
+    outlines: dict[int, Outline] = {}
+    for number in order[:FLAT_TRIES]:
+        outlines[number] = Outline.of(photo(number), slot)
+        parsed = sum(not photo(n).alone for n in outlines)
+        if outlines[number].quality >= GOOD_ENOUGH or parsed >= PARSED_TRIES:
+            break
+    return max(outlines.items(), key=lambda pair: pair[1].quality - 0.08 * cost[pair[0]])

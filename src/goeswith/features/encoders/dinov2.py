@@ -10,15 +10,12 @@ from numpy.typing import NDArray
 
 from goeswith.errors import GoeswithError
 from goeswith.features.encoders.base import Pixels
-from goeswith.features.garment import resize
-from goeswith.system.files import cache_folder, write_file
+from goeswith.features.encoders.dinov2_cpu import MEAN, PATCH, SPREAD, load_dino
+from goeswith.features.pixels import resize
 
 SIDE = 112
 TAPS = (3, 4, 5, 6)  # early blocks keep colour and texture, which the last ones discard
-PATCH = 14
 GRID = SIDE // PATCH
-MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255
-SPREAD = np.array([0.229, 0.224, 0.225], np.float32) * 255
 
 # From RGB pictures [n, SIDE, SIDE, 3] to tokens [n, taps, 1 + GRID², width].
 Backbone = Callable[[NDArray[np.uint8]], NDArray[np.float32]]
@@ -47,21 +44,8 @@ def _pooled(tokens: NDArray[np.float32], mask: Pixels) -> NDArray[np.float32]:
 
 
 def onnx_backbone(folder: Path, tag: str) -> Backbone:
-    import onnxruntime
-
-    path = cache_folder() / f"encoder-{tag}.onnx"
-    if not path.exists():
-        write_file(path, _quantise(folder))
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # a photo a core is quicker than cores sharing a photo
-    session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
-
-    def run(pictures: NDArray[np.uint8]) -> NDArray[np.float32]:
-        tiles = pictures.reshape(-1, GRID, PATCH, GRID, PATCH, 3).swapaxes(2, 3)
-        patches = tiles.reshape(-1, 1, GRID * GRID, PATCH * PATCH * 3).astype(np.float32)
-        return np.stack([session.run(None, {"patches": one})[0] for one in patches])
-
-    return run
+    dino = load_dino(folder, tag, TAPS)
+    return lambda pictures: np.stack([dino(picture) for picture in pictures])
 
 
 def torch_backbone(folder: Path, device: str) -> Backbone:
@@ -79,22 +63,3 @@ def torch_backbone(folder: Path, device: str) -> Backbone:
         return torch.stack([states[tap] for tap in TAPS], dim=1).cpu().numpy()
 
     return run
-
-
-def _quantise(folder: Path) -> bytes:
-    from safetensors.numpy import load_file
-
-    from goeswith.features.encoders import onnx_graph
-
-    weights = {k: v.astype(np.float32) for k, v in load_file(folder / "model.safetensors").items()}
-    # Fold the pixels' normalisation into the first layer, and fit the positions to our grid.
-    first = "embeddings.patch_embeddings.projection"
-    weights[f"{first}.weight"] /= SPREAD[:, None, None]
-    weights[f"{first}.bias"] -= (weights[f"{first}.weight"] * MEAN[:, None, None]).sum((1, 2, 3))
-    trained = weights["embeddings.position_embeddings"][0]
-    side = round((len(trained) - 1) ** 0.5)
-    planes = trained[1:].T.reshape(-1, side, side)
-    fitted = [cv2.resize(plane, (GRID, GRID), interpolation=cv2.INTER_CUBIC) for plane in planes]
-    positions = np.vstack([trained[:1], np.reshape(fitted, (len(planes), -1)).T])[None]
-    heads = json.loads((folder / "config.json").read_bytes())["num_attention_heads"]
-    return onnx_graph.build(weights, positions, heads, TAPS)

@@ -37,9 +37,7 @@ class _Graph:
         return name
 
 
-def build(
-    weights: Weights, positions: NDArray[np.float32], heads: int, taps: Sequence[int]
-) -> bytes:
+def build(weights: Weights, heads: int, taps: Sequence[int]) -> bytes:
     """A graph from one photo's patches to its tokens after each tapped block.
 
     Activations are quantised on the fly, so a batch's photos would share a scale: the graph
@@ -49,9 +47,9 @@ def build(
     projection = weights["embeddings.patch_embeddings.projection.weight"]
     width = len(projection)
     projection = projection.transpose(2, 3, 1, 0).reshape(-1, width)
-    offsets = positions[:, 1:] + weights["embeddings.patch_embeddings.projection.bias"]
-    x = graph.op("Add", graph.op("MatMul", "patches", projection), offsets)
-    x = graph.op("Concat", weights["embeddings.cls_token"] + positions[:, :1], x, axis=1)
+    bias = weights["embeddings.patch_embeddings.projection.bias"]
+    x = graph.op("Add", graph.op("MatMul", "patches", projection), bias)
+    x = graph.op("Add", graph.op("Concat", weights["embeddings.cls_token"], x, axis=1), "positions")
     states = []
     for number in range(max(taps)):
         prefix = f"encoder.layer.{number}."
@@ -60,8 +58,10 @@ def build(
         states.append(x)
     tokens = graph.op("Concat", *(states[tap - 1] for tap in taps), axis=0)
 
-    shape = [1, positions.shape[1] - 1, len(projection)]
-    inputs = [helper.make_tensor_value_info("patches", TensorProto.FLOAT, shape)]
+    inputs = [
+        helper.make_tensor_value_info("patches", TensorProto.FLOAT, [1, "n", len(projection)]),
+        helper.make_tensor_value_info("positions", TensorProto.FLOAT, [1, "m", width]),
+    ]
     outputs = [helper.make_tensor_value_info(tokens, TensorProto.FLOAT, None)]
     proto = helper.make_graph(graph.nodes, "dinov2", inputs, outputs, graph.constants)
     opsets = [helper.make_opsetid("", 17), helper.make_opsetid(MICROSOFT, 1)]

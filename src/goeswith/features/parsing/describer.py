@@ -1,0 +1,68 @@
+"""Put words to a cut-out, with a small network that SigLIP taught."""
+
+from typing import Any
+
+import cv2
+import numpy as np
+
+from goeswith.catalog.slots import SLOTS
+from goeswith.features.colour import NAMES
+from goeswith.features.parsing.captions import KINDS, TRAITS, Description, applies
+from goeswith.features.parsing.cutout import Cutout
+from goeswith.features.parsing.parser import POOLED_SIZE
+from goeswith.features.parsing.shipped import run
+from goeswith.features.pixels import Pixels, resize
+
+OUTLINE_SIDE = 10
+# The probability at which a word is said.
+SURE = {"kind": 0.3, "pattern": 0.55, "cloth": 0.6}
+SURE_OTHERWISE = 0.55
+PRINTS = 0.7  # so sure that there is some pattern, though not which, it is "printed"
+
+
+def describer_inputs(cutout: Cutout) -> Pixels:
+    cover = resize(cutout.mask, 2 * OUTLINE_SIDE, 2 * OUTLINE_SIDE)
+    outline = cv2.resize(cover, (OUTLINE_SIDE,) * 2, interpolation=cv2.INTER_AREA).ravel() / 255
+    tall = np.log(np.divide(*cutout.mask.shape))
+    # The encoder sees a square, so the proportions must be loud among its thousands of numbers.
+    proportions = np.tanh(3 * (tall - np.linspace(-1, 1.2, 24)))
+    parts = [cutout.vector, outline, proportions, np.log1p(cutout.lab.std(axis=0))]
+    return np.concatenate(parts, dtype=np.float32)
+
+
+def is_one_garment(cutout: Cutout) -> bool:
+    """As against someone wearing it, or an outfit laid out."""
+    return bool(_odds(cutout, None, None)[-1] > 0)
+
+
+def describe(cutout: Cutout, slot: str, pooled: Pixels | None = None) -> Description:
+    """`pooled` is the parser's deeper view of the garment, where that has been paid for."""
+    name = cutout.colour
+    colour = NAMES[name] if name >= 0 else "multicoloured"
+    if slot not in SLOTS:
+        return Description(slot, colour)
+    ends = np.cumsum([len(words) for words in TRAITS.values()])
+    odds = dict(zip(TRAITS, np.split(_odds(cutout, slot, pooled), ends), strict=False))
+    odds["kind"] = np.where(np.isin(TRAITS["kind"], KINDS[slot]), odds["kind"], -np.inf)
+    said: dict[str, Any] = {}
+    for trait, words in TRAITS.items():
+        chances = np.exp(odds[trait] - odds[trait].max())
+        chances /= chances.sum()
+        if not applies(trait, said.get("kind"), slot):
+            continue
+        if chances.max() >= SURE.get(trait, SURE_OTHERWISE):
+            said[trait] = words[chances.argmax()]
+        elif trait == "pattern" and 1 - chances[words.index("plain")] >= PRINTS:
+            said[trait] = "printed"
+    return Description(slot, colour, **said)
+
+
+def _odds(cutout: Cutout, slot: str | None, pooled: Pixels | None) -> Pixels:
+    """The log odds of each trait's words in turn, then of there being one garment alone."""
+    (odds,) = run(
+        "describer",
+        cutout=describer_inputs(cutout)[None],
+        pooled=(np.zeros(POOLED_SIZE, np.float32) if pooled is None else pooled)[None],
+        slot=np.array([[slot == other for other in SLOTS]], np.float32),
+    )
+    return odds[0]
