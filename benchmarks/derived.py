@@ -12,6 +12,7 @@ from goeswith.catalog.outfits import rows_of
 from goeswith.features.blobs import chunks
 from goeswith.features.ingest import link_key
 from goeswith.features.items import Items
+from goeswith.features.parsing.captions import Description
 from goeswith.features.photos import cache_blobs
 from goeswith.models.base import take
 from goeswith.pipeline.embedding import embed_all
@@ -53,6 +54,7 @@ def write_catalogue(real: Stylist, size: int, folder: Path) -> None:
             entries |= {
                 link_key(url): digest.encode(),
                 digest: thumbnail,
+                index.items.photos.description_key(digest, slot): Description(slot).to_bytes(),
                 key: blend.astype(np.float16).tobytes(),
             }
         cache_blobs().put(entries)

@@ -10,7 +10,7 @@ from torch import nn
 from torch.nn import functional
 
 
-def clip_photos_a_second(paths: list[Path]) -> float:
+def clip_photos_a_second(paths: list[Path], clock=seconds) -> float:
     """Stock float32 CLIP ViT-B/32 from file to vector. Weights do not change its time."""
     from transformers import CLIPImageProcessorPil, CLIPVisionConfig, CLIPVisionModelWithProjection
 
@@ -26,7 +26,7 @@ def clip_photos_a_second(paths: list[Path]) -> float:
             model(**prepare(images, return_tensors="pt"))
 
     encode(paths[:8])
-    return len(paths) / seconds(lambda: encode(paths))
+    return len(paths) / clock(lambda: encode(paths))
 
 
 def _convolutions(widths: list[int], kind: type = nn.Conv2d) -> nn.Sequential:

@@ -57,7 +57,7 @@ def test_search_then_build_and_save_a_look_by_keyboard(page, serve, odd_store):
     page.keyboard.press("Enter")
     page.get_by_role("link", name="window.ran").press("Enter")
     expect(page.get_by_role("heading", level=1)).to_have_text(ODD_TITLE)
-    expect(page.locator("[data-slot=top] .sketch img")).to_have_js_property("naturalWidth", 256)
+    expect(page.locator("[data-slot=top] .sketch img")).to_have_js_property("naturalWidth", 512)
     page.locator("[data-slot=top] summary").first.press("Enter")
     expect(page.locator("[data-slot=top] .reasons").first).to_contain_text("%")
 

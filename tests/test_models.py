@@ -265,6 +265,8 @@ class TestTheDefaultModel:
     def test_a_sketch_has_the_colour_of_the_storys_bottoms(self, stylist, catalog):
         def lightness(story):
             tops = ids_in(catalog.filter(story=story), "top")[:5]
-            return np.mean([np.asarray(stylist.sketch(top))[50:80, 110:146].mean() for top in tops])
+            return np.mean(
+                [np.asarray(stylist.sketch(top))[100:160, 220:292].mean() for top in tops]
+            )
 
         assert lightness("midnight") + 50 < lightness("meadow")

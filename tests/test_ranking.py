@@ -159,7 +159,7 @@ def test_a_new_photo_or_title(stylist, catalog):
             matches = stylist.match(**query, k=2)
             assert slot not in {match.slot for match in matches}
             assert stylist.item(matches[0].id)["story"] == item["story"]
-    assert stylist.sketch(photo=item["image"], slot="bag").size == (256, 256)
+    assert stylist.sketch(photo=item["image"], slot="bag").size == (512, 512)
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from goeswith.errors import DuplicateItemError, GoeswithError, StaleStoreError, 
 
 if TYPE_CHECKING:
     from goeswith.evaluation.experiment import evaluate
+    from goeswith.features.finding import Garment, find_garments
     from goeswith.pipeline.editing import Change, Edit
     from goeswith.pipeline.updating import Update
     from goeswith.ranking.filters import Filters
@@ -14,14 +15,16 @@ if TYPE_CHECKING:
     from goeswith.stylist import Stylist
 
 __all__ = [
-    "Change", "DuplicateItemError", "Edit", "Filters", "GoeswithError", "Look", "Match", "Rating",
-    "Reason", "StaleStoreError", "Stylist", "UnknownItemError", "Update", "evaluate",
+    "Change", "DuplicateItemError", "Edit", "Filters", "Garment", "GoeswithError", "Look", "Match",
+    "Rating", "Reason", "StaleStoreError", "Stylist", "UnknownItemError", "Update", "evaluate",
+    "find_garments",
 ]  # fmt: skip
 _HOMES = {
     "Stylist": "stylist",
     "evaluate": "evaluation.experiment",
     "Filters": "ranking.filters",
     "Update": "pipeline.updating",
+    **dict.fromkeys(["find_garments", "Garment"], "features.finding"),
     **dict.fromkeys(["Change", "Edit"], "pipeline.editing"),
     **dict.fromkeys(["Look", "Match", "Rating", "Reason"], "ranking.results"),
 }

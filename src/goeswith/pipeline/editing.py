@@ -65,7 +65,7 @@ def add(state: State, item: str, photo: Photo | None, fields: Mapping[str, Any])
         raise DuplicateItemError(
             f"There is already an item {item!r}: choose another id, or change it with `edit`."
         )
-    values = with_photo(state, validate(edit_model(), fields, "field"), photo, guess=True)
+    values = with_photo(state, validate(edit_model(), fields, "field"), photo)
     dormant = _undoing(state, [(item, name) for name in state.edits.items.get(item, {})])
     return Edits({**dormant.entries, **_setting(state, [item], {ADDED: True} | values).entries})
 
@@ -73,7 +73,7 @@ def add(state: State, item: str, photo: Photo | None, fields: Mapping[str, Any])
 def edit(state: State, name: str, photo: Photo | None, fields: Mapping[str, Any]) -> Edits:
     if photo is None and not fields:
         raise GoeswithError("There is nothing to change: give a field, such as slot or hidden.")
-    values = with_photo(state, validate(edit_model(), fields, "field"), photo, guess=False)
+    values = with_photo(state, validate(edit_model(), fields, "field"), photo)
     return _setting(state, _ids(state, name), values)
 
 

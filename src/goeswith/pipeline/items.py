@@ -24,7 +24,10 @@ GIVEN = {
     "_hidden": pl.Boolean,
     "_by_hand": pl.String,  # the fields that an edit set, packed
 }
-DERIVED = DESCRIBED | ATTRIBUTE_COLUMNS | {"_photo": pl.String}  # the digest of the item's photo
+DERIVED = DESCRIBED | ATTRIBUTE_COLUMNS | {
+    "_photo": pl.String,  # the digest of the item's photo
+    "_caption": pl.String,  # what the photo shows, in words
+}  # fmt: skip
 # An item in which none of these has changed keeps what was derived for it, and its vectors.
 WATCHED = tuple(dict.fromkeys([
     *(name for name in READ_COLUMNS if name != "slot"), *SCALES, "season", "occasion", "activity",
@@ -126,10 +129,12 @@ def _derive(
     if options.preview:  # nothing is downloaded, and only a photo that must tell the slot is opened
         links = pl.Series([bool(source and is_url(source)) for source in sources])
         unread = links | rows["slot"].is_not_null()
-    rows = rows.with_columns(sources.clone().scatter(unread.arg_true(), None))
+    rows = rows.with_columns(
+        sources.clone().scatter(unread.arg_true(), None), _caption=pl.lit(None, pl.String)
+    )
     if rows["image"].is_not_null().any() or rows["_photo"].is_not_null().any():
         photos = photos.pinned()
-        rows, broken = with_photos(rows, vocabulary, photos, options)
+        rows, broken = with_photos(rows, vocabulary, facts, photos, options)
         problems += broken
     rows = rows.with_columns(sources)
     undecided = rows["slot"].is_null()
