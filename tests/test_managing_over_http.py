@@ -1,13 +1,14 @@
 import io
+import json
 from pathlib import Path
 
 import polars as pl
 import pytest
-from helpers import changed
+from helpers import changed, run, run_json
 
 from goeswith import Stylist
 
-PUBLIC = {"match", "complete", "rate", "sketch", "scores", "item", "thumbnail", "shop"}
+PUBLIC = {"match", "complete", "rate", "sketch", "scores", "item", "thumbnail", "shop", "garments"}
 
 
 def table(rows):
@@ -108,3 +109,29 @@ def test_conditions_sizes_and_the_day(serve, rack, tmp_path):
         == [look.ids for look in stylist.complete(temperature=15, occasion="everyday")]
         != []
     )
+
+
+def test_photos_get_the_same_guesses_in_every_interface(serve, trained, stylist, catalog):
+    server = serve(trained)
+    photos = [catalog.filter(slot=slot)["image"][0] for slot in ("top", "bottom")]
+    files = [("photo", Path(photo).read_bytes()) for photo in photos]
+    rating = stylist.rate(photo=photos)
+    guesses = [guess.to_dict() for guess in rating.guesses]
+    assert [guess["slot"] for guess in guesses] == ["top", "bottom"]
+    for answer in (
+        server.client.post("/v1/rate", files=files).json(),
+        run_json("rate", trained, "--photo", photos[0], "--photo", photos[1]),
+    ):
+        assert (answer["guesses"], answer["percentile"]) == (guesses, rating.percentile)
+    assert "Weakest piece" in run("rate", trained, "--photo", photos[0], "--photo", photos[1]).out
+    assert stylist.match(photo=photos[0]).guesses == rating.guesses[:1]
+    assert server.client.post("/v1/match", files=files[:1]).json()["guesses"] == guesses[:1]
+    assert run_json("match", trained, "--photo", photos[0])[0]["guesses"] == guesses[:1]
+    about = json.loads(server.client.post("/v1/sketch", files=files[:1]).headers["x-sketch"])
+    assert about == {
+        "caption": stylist.sketch(photo=photos[0]).info["caption"],
+        "guesses": guesses[:1],
+    }
+    (garment,) = server.client.post("/v1/garments", files=files[1:]).json()["garments"]
+    assert [garment] == run_json("find-garments", photos[1])
+    assert garment["slot"] == "bottom"

@@ -64,7 +64,8 @@ def test_every_parameter_is_documented():
             assert f"{parameter}:" in inspect.getdoc(thing), (thing, parameter)
     for record in filter(dataclasses.is_dataclass, public):
         for field in dataclasses.fields(record):
-            assert f"{field.name}:" in inspect.getdoc(record), (record, field.name)
+            docs = [inspect.getdoc(kind) or "" for kind in record.__mro__]
+            assert any(f"{field.name}:" in doc for doc in docs), (record, field.name)
 
 
 def test_the_reference_page_is_current():

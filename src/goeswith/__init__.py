@@ -8,21 +8,41 @@ from goeswith.errors import DuplicateItemError, GoeswithError, StaleStoreError, 
 if TYPE_CHECKING:
     from goeswith.evaluation.experiment import evaluate
     from goeswith.features.finding import Garment, find_garments
+    from goeswith.pipeline.answers import Matches, PhotoRating
     from goeswith.pipeline.editing import Change, Edit
+    from goeswith.pipeline.queries import Guess
     from goeswith.pipeline.updating import Update
     from goeswith.ranking.filters import Filters
     from goeswith.ranking.results import Look, Match, Rating, Reason
     from goeswith.stylist import Stylist
 
 __all__ = [
-    "Change", "DuplicateItemError", "Edit", "Filters", "Garment", "GoeswithError", "Look", "Match",
-    "Rating", "Reason", "StaleStoreError", "Stylist", "UnknownItemError", "Update", "evaluate",
+    "Change",
+    "DuplicateItemError",
+    "Edit",
+    "Filters",
+    "Garment",
+    "GoeswithError",
+    "Guess",
+    "Look",
+    "Match",
+    "Matches",
+    "PhotoRating",
+    "Rating",
+    "Reason",
+    "StaleStoreError",
+    "Stylist",
+    "UnknownItemError",
+    "Update",
+    "evaluate",
     "find_garments",
 ]  # fmt: skip
 _HOMES = {
     "Stylist": "stylist",
     "evaluate": "evaluation.experiment",
     "Filters": "ranking.filters",
+    "Guess": "pipeline.queries",
+    **dict.fromkeys(["Matches", "PhotoRating"], "pipeline.answers"),
     "Update": "pipeline.updating",
     **dict.fromkeys(["find_garments", "Garment"], "features.finding"),
     **dict.fromkeys(["Change", "Edit"], "pipeline.editing"),

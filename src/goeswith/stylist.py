@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from typing import TYPE_CHECKING, Any, Self, Unpack, cast
 
 import numpy as np
 import polars as pl
@@ -21,9 +21,10 @@ from goeswith.knowledge.rules.statistics import RuleStatistics
 from goeswith.models.base import History, Scores
 from goeswith.models.registry import DEFAULT_MODEL, make_settings
 from goeswith.pipeline import editing, listing, training, updating
+from goeswith.pipeline.answers import Matches, PhotoRating
 from goeswith.pipeline.editing import Change, Edit
 from goeswith.pipeline.preparing import Inputs, prepare
-from goeswith.pipeline.queries import Photo, partner_slots, query_of, rankable
+from goeswith.pipeline.queries import Photo, outfit_query, partner_slots, query_of, rankable
 from goeswith.pipeline.session import Session
 from goeswith.pipeline.sketches import sketch
 from goeswith.pipeline.state import State
@@ -31,7 +32,7 @@ from goeswith.pipeline.updating import Update
 from goeswith.ranking import looks, rating
 from goeswith.ranking.filters import Filters, as_ids, eligible
 from goeswith.ranking.matches import find_matches
-from goeswith.ranking.results import Look, Match, Rating
+from goeswith.ranking.results import Look, Rating
 from goeswith.sources.catalogs import read_catalog
 from goeswith.sources.outfits import OutfitSource
 from goeswith.store.edits import Edits, timestamp
@@ -218,14 +219,15 @@ class Stylist:
         pins: Ids | None = None,
         diversity: float = 0.0,
         **filters: Unpack[Filters],
-    ) -> list[Match]:
+    ) -> Matches:
         """Rank what goes with some stored items, a photo or a title.
 
         Args:
             items: One id or several.
             slot: The slot wanted; by default every slot that can be worn with the query.
             k: How many of each slot.
-            photo: A garment that is not stored: a path, bytes or a PIL image.
+            photo: A garment that is not stored: a path, bytes or a PIL image. Of a whole
+                outfit, its main piece is taken, or the one in `query_slot`.
             title: That garment's title.
             query_slot: That garment's slot; by default its title or its photo tells.
             pins: Ids to put first, if they are eligible.
@@ -233,7 +235,7 @@ class Stylist:
             **filters: See `Filters`.
 
         Returns:
-            The matches, best first.
+            The matches, best first, with what the photo or title was taken for in `guesses`.
         """
         if not 0 <= diversity <= 1:
             raise GoeswithError(f"diversity cannot be {diversity}: give a number from 0 to 1.")
@@ -241,7 +243,8 @@ class Stylist:
         index, query = state.index, query_of(state, as_ids(items), photo, title, query_slot)
         slots, pinned = partner_slots(index, query.pieces, slot), index.rows(as_ids(pins))
         passing, k = eligible(index, filters), _whole("k", k, 1)
-        return find_matches(index, query.pieces, slots, passing, k, pinned, diversity)
+        found = find_matches(index, query.pieces, slots, passing, k, pinned, diversity)
+        return Matches(found, query.guesses)
 
     def scores(self, queries: Iterable[Ids], candidates: Ids) -> Scores:
         """Score every query against every candidate, with no filter and no `never` rule.
@@ -278,15 +281,17 @@ class Stylist:
             query_slot: As for `match`.
 
         Returns:
-            A PIL image.
+            A PIL image. Its `info` holds a `caption`, unless a published model drew it, and the
+            `guesses`.
         """
         state = self.state
         query = query_of(state, as_ids(items), photo, title, query_slot)
         if not (slots := partner_slots(state.index, query.pieces, slot)):
             raise GoeswithError("No slot is left to sketch: name one.")
-        return sketch(
-            state.index, query.pieces, query.items(state.index), ALL_SLOTS.index(slots[0])
-        )
+        wanted = ALL_SLOTS.index(slots[0])
+        image = sketch(state.index, query.pieces, query.items(state.index), wanted)
+        image.info["guesses"] = list(query.guesses)
+        return image
 
     def complete(
         self,
@@ -322,21 +327,28 @@ class Stylist:
         day = Day(temperature, occasion)
         return looks.complete(state.index, anchors, passing, k, budget, wanted, day)
 
-    def rate(self, items: Ids, **filters: Unpack[Filters]) -> Rating:
+    def rate(
+        self,
+        items: Ids | None = None,
+        *,
+        photo: Photo | Sequence[Photo] | None = None,
+        **filters: Unpack[Filters],
+    ) -> Rating:
         """Say how good an outfit is, which piece is weakest, and what would do better.
 
         Args:
-            items: The outfit's ids.
+            items: The ids of the outfit's stored pieces.
+            photo: One photo of a whole outfit, or a photo of each piece that is not stored.
             **filters: What the better piece must pass. See `Filters`.
 
         Returns:
-            The rating.
+            The rating; with photos, a `PhotoRating`.
         """
-        index = self.state.index
-        rows = np.unique(index.rows(as_ids(items)))
-        return rating.rate(
-            index, index.all_items[rows], index.frame[rows], eligible(index, filters)
-        )
+        index = (state := self.state).index
+        photos = list(photo) if isinstance(photo, list | tuple) else [photo] * (photo is not None)
+        query = outfit_query(state, as_ids(items), cast("list[Photo]", photos))
+        rated = rating.rate(index, query.pieces, query.items(index).frame, eligible(index, filters))
+        return PhotoRating(**vars(rated), guesses=list(query.guesses)) if photos else rated
 
     def export(
         self,

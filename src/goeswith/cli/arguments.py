@@ -39,6 +39,7 @@ def parser() -> Parser:
     _complete(command("complete", "recommend", "build whole looks, around some items or for a day"))
     _rate(command("rate", "recommend", "rate an outfit and find its weakest piece"))
     _export(command("export", "recommend", "write every item's partners to a file"))
+    _garments(command("find-garments", "show", "list the garments in a photo", store=False))
     _scores(command("scores", "recommend", "score some queries against some candidates"))
     _fields(command("add", "edit", "add an item by hand"))
     _fields(command("edit", "edit", "correct, hide or show an item, or a style's colourways"))
@@ -172,8 +173,20 @@ def _complete(own: Parser) -> None:
     _filters(own)
 
 
+def _garments(own: Parser) -> None:
+    own.add_argument("photo", type=Path, metavar="PHOTO")
+    own.add_argument("--slot", help="only the garment of this slot")
+
+
 def _rate(own: Parser) -> None:
-    _ids(own)
+    own.add_argument("ids", nargs="*", metavar="ID")
+    own.add_argument(
+        "--photo",
+        type=Path,
+        action="append",
+        metavar="FILE",
+        help="a whole outfit, or repeated, one piece each",
+    )
     _filters(own)
 
 

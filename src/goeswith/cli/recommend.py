@@ -8,6 +8,8 @@ from goeswith.catalog.slots import SLOTS
 from goeswith.cli.output import money, print_json, print_table, say
 from goeswith.errors import GoeswithError
 from goeswith.pipeline import listing
+from goeswith.pipeline.answers import PhotoRating
+from goeswith.pipeline.queries import Guess
 from goeswith.ranking.filters import parse_filters
 from goeswith.ranking.results import Match, Reason
 from goeswith.stylist import Stylist
@@ -29,8 +31,10 @@ def match(arguments: Namespace) -> None:
         **options,
         **parse_filters(arguments),
     )
+    _say_guesses(matches.guesses)
     if arguments.json:
-        print_json(_describer(stylist).matches(matches))
+        guesses = {"guesses": [guess.to_dict() for guess in matches.guesses]}
+        print_json([match | guesses for match in _describer(stylist).matches(matches)])
     else:
         print_matches(stylist, matches)
     if arguments.picture:
@@ -54,9 +58,15 @@ def sketch(arguments: Namespace) -> None:
     from goeswith.cli.pictures import save
 
     stylist = Stylist.load(arguments.store)
-    save(stylist.sketch(arguments.ids, slot=arguments.slot, **_query(arguments)), arguments.out)
+    image = stylist.sketch(arguments.ids, slot=arguments.slot, **_query(arguments))
+    caption, guesses = image.info.get("caption"), image.info["guesses"]
+    save(image, arguments.out)
+    _say_guesses(guesses)
     if arguments.json:
-        print_json({"file": str(arguments.out)})
+        guessed = [guess.to_dict() for guess in guesses]
+        print_json({"file": str(arguments.out), "caption": caption, "guesses": guessed})
+    elif caption:
+        print(plain(caption))
 
 
 def complete(arguments: Namespace) -> None:
@@ -88,7 +98,8 @@ def complete(arguments: Namespace) -> None:
 
 def rate(arguments: Namespace) -> None:
     stylist = Stylist.load(arguments.store)
-    rating = stylist.rate(arguments.ids, **parse_filters(arguments))
+    rating = stylist.rate(arguments.ids, photo=arguments.photo, **parse_filters(arguments))
+    _say_guesses(rating.guesses if isinstance(rating, PhotoRating) else [])
     if arguments.json:
         print_json(_describer(stylist).rating(rating))
         return
@@ -135,6 +146,12 @@ def print_matches(stylist: Stylist, matches: list[Match]) -> None:
     print_table(["slot", "id", "score", "price", "title"], rows, [_why(m.reasons) for m in ordered])
 
 
+def _say_guesses(guesses: list[Guess]) -> None:
+    for guess in guesses:
+        sure = "" if guess.confidence is None else f", {guess.confidence:.0%} sure"
+        say(f"Taken for: {guess.caption or guess.slot} ({guess.slot}, {guess.slot_from}{sure}).")
+
+
 def _why(reasons: list[Reason]) -> str:
     return " ".join(
         plain(f"{reason} ({reason.share:+.0%})." if reason.kind == "term" else f"{reason}.")
@@ -154,7 +171,8 @@ def _label(stylist: Stylist, item: str) -> str:
 
 
 def _named(stylist: Stylist, item: str) -> str:
-    return f"{plain(item)} ({_label(stylist, item)})"
+    stored = len(stylist.state.index.named(item))
+    return f"{plain(item)} ({_label(stylist, item)})" if stored else plain(item)
 
 
 def _query(arguments: Namespace) -> dict[str, Any]:
@@ -177,8 +195,7 @@ def _draw_matches(stylist: Stylist, matches: list[Match], arguments: Namespace) 
     for slot in (slot for slot in SLOTS if any(found.slot == slot for found in matches)):
         row = list(query)
         with suppress(GoeswithError):  # it cannot sketch, or not this slot
-            row.append(
-                (stylist.sketch(arguments.ids, slot=slot, **_query(arguments)), f"sketched {slot}")
-            )
+            image = stylist.sketch(arguments.ids, slot=slot, **_query(arguments))
+            row.append((image, f"sketch: {image.info.get('caption', slot)}"))
         rows.append(row + [_tile(stylist, found.id) for found in matches if found.slot == slot])
     save(sheet(rows or [query]), arguments.picture)

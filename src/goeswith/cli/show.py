@@ -7,7 +7,7 @@ from goeswith.catalog.summary import Summary, summarise
 from goeswith.catalog.worlds import DAY
 from goeswith.cli.output import money, print_json, print_table, say
 from goeswith.errors import GoeswithError
-from goeswith.pipeline.listing import readable
+from goeswith.pipeline.listing import readable, without_mask
 from goeswith.pipeline.preparing import preview
 from goeswith.store.folder import Store
 from goeswith.stylist import Stylist
@@ -56,6 +56,13 @@ def thumbnail(arguments: Namespace) -> None:
     if arguments.json:
         print_json({"file": str(arguments.out)})
     say(f"Wrote {arguments.out}.")
+
+
+def find_garments(arguments: Namespace) -> None:
+    from goeswith.features import finding
+
+    found = finding.find_garments(arguments.photo, arguments.slot)
+    _print_records(list(map(without_mask, found)), "There is no garment in it.", arguments)
 
 
 def problems(arguments: Namespace) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
@@ -11,6 +11,9 @@ from goeswith.catalog.schema import ATTRIBUTES
 from goeswith.knowledge.attributes import ATTRIBUTE_COLUMNS
 from goeswith.ranking.index import ItemIndex
 from goeswith.ranking.results import Look, Match, Rating
+
+if TYPE_CHECKING:
+    from goeswith.features.finding import Garment
 
 LEADING = (
     "id",
@@ -46,8 +49,13 @@ def readable(items: pl.DataFrame) -> pl.DataFrame:
         age_from="_age_from",
         world_from="_world_from",
         hidden="_hidden",
+        caption="_caption",
         attributes=pl.struct(value.alias(name) for name, value in values.items()),
     ).select(*LEADING, pl.exclude(*LEADING, "^_.*$"))
+
+
+def without_mask(garment: "Garment") -> dict[str, Any]:
+    return {name: value for name, value in vars(garment).items() if name != "mask"}
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,8 @@
 """The routes that anyone may call. Ids hold slashes, so they never travel in the path."""
 
 import io
+import json
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 from fastapi import (
@@ -15,12 +17,14 @@ from fastapi import (
 )
 
 from goeswith.catalog.slots import ALL_SLOTS, wearable_together
+from goeswith.features.finding import find_garments
+from goeswith.pipeline.listing import without_mask
 from goeswith.pipeline.sketches import can_sketch
 from goeswith.ranking.filters import as_ids
 from goeswith.server import schemas
 from goeswith.server.bodies import as_json, file_of, opened
 from goeswith.server.guard import is_local_studio
-from goeswith.server.policy import MAX_TEXT, Policy
+from goeswith.server.policy import MAX_IDS, MAX_TEXT, Policy
 from goeswith.server.public import PublicView
 from goeswith.server.work_queue import WorkQueue
 from goeswith.stylist import Stylist
@@ -42,13 +46,24 @@ def routes_of(live: Stylist, policy: Policy) -> APIRouter:
             **_asked(query, photo),
             **view.filters(query),
         )
-        return as_json({"matches": view.describe.matches(found)})
+        return as_json({"matches": view.describe.matches(found), "guesses": found.guesses})
 
     def drawing(query: schemas.SketchQuery, photo: bytes | None = None) -> Response:
         view, buffer = PublicView(live, policy), io.BytesIO()
         image = view.stylist.sketch(view.ids(query.item), **_asked(query, photo))
         image.save(buffer, "PNG", compress_level=1)
-        return Response(buffer.getvalue(), media_type="image/png")
+        about = {
+            "caption": image.info.get("caption"),
+            "guesses": [g.to_dict() for g in image.info["guesses"]],
+        }
+        return Response(
+            buffer.getvalue(), headers={"x-sketch": json.dumps(about)}, media_type="image/png"
+        )
+
+    def rated(query: schemas.RateQuery, photos: Sequence[bytes] = ()) -> Response:
+        view, images = PublicView(live, policy), [opened(photo) for photo in photos]
+        rating = view.stylist.rate(view.ids(query.item), photo=images, **view.filters(query))
+        return as_json(view.describe.rating(rating))
 
     @routes.get("/match", response_model=schemas.Matches)
     async def match(query: Annotated[schemas.MatchQuery, Query()]) -> Response:
@@ -79,9 +94,24 @@ def routes_of(live: Stylist, policy: Policy) -> APIRouter:
     @routes.get("/rate", response_model=schemas.Rating)
     async def rate(query: Annotated[schemas.RateQuery, Query()]) -> Response:
         """How good an outfit is, its weakest piece and a better swap."""
-        view = PublicView(live, policy)
-        rating = view.stylist.rate(view.ids(query.item), **view.filters(query))
-        return as_json(view.describe.rating(rating))
+        return rated(query)
+
+    @routes.post("/rate", response_model=schemas.Rating)
+    async def rate_photos(
+        query: Annotated[schemas.RateQuery, Query()],
+        photo: Annotated[list[UploadFile], File(max_length=MAX_IDS)],
+    ) -> Response:
+        """The same for one photo of a whole outfit, or for a photo of each piece."""
+        return await slow.run(rated, query, [await one.read() for one in photo])
+
+    @routes.post("/garments")
+    async def garments(photo: Upload, slot: schemas.Slot | None = None) -> Response:
+        """The garments in a photo, the main one first. Boxes are for at most 512 pixels a side."""
+
+        def found(data: bytes) -> Response:
+            return as_json({"garments": list(map(without_mask, find_garments(opened(data), slot)))})
+
+        return await slow.run(found, await photo.read())
 
     @routes.post("/scores", response_model=schemas.Scores)
     async def scores(query: schemas.ScoresQuery) -> Response:
@@ -98,7 +128,7 @@ def routes_of(live: Stylist, policy: Policy) -> APIRouter:
 
     @routes.get("/sketch", **file_of("image/png"))
     async def sketch(query: Annotated[schemas.SketchQuery, Query()]) -> Response:
-        """A picture of the ideal partner."""
+        """A picture of the ideal partner. The header `X-Sketch` has its caption, as JSON."""
         return await slow.run(drawing, query)
 
     @routes.post("/sketch", **file_of("image/png"))

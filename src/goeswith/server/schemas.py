@@ -8,6 +8,7 @@ from pydantic import Base64Bytes, BaseModel, ConfigDict, Field, create_model
 from goeswith.catalog.fields import FIELDS, edit_model
 from goeswith.catalog.slots import ALL_SLOTS, SLOTS
 from goeswith.models.registry import DEFAULT_MODEL
+from goeswith.pipeline.queries import Guess
 from goeswith.ranking.looks import EXTRAS
 from goeswith.server import policy
 
@@ -174,6 +175,7 @@ class Match(Item, Scored):  # type: ignore[misc]
 
 class Matches(BaseModel):
     matches: list[Match]
+    guesses: list[Guess] = Field(description="What the photo or the title was taken to be.")
 
 
 class Look(Scored):
@@ -194,6 +196,7 @@ class Rating(Scored):
     percentile_after_swap: float | None
     missing: list[str]
     clashes: list[Reason]
+    guesses: list[Guess] = Field([], description="The pieces that were found in the photos.")
 
 
 class Scores(BaseModel):

@@ -8,7 +8,7 @@ const SHOWN = 5;
 export function partners(shop, query, photo, wear) {
   const section = el("div", { class: "partners" });
   fill(section, async () => {
-    const { matches } = await get("match", { ...query, k: SHOWN }, photo);
+    const { matches, guesses } = await get("match", { ...query, k: SHOWN }, photo);
     const rows = Object.keys(SLOT_NAMES).flatMap((slot) => {
       const own = matches.filter((match) => match.slot === slot);
       const first = own.length && shop.can_sketch ? sketch({ ...query, slot }, photo) : null;
@@ -22,21 +22,24 @@ export function partners(shop, query, photo, wear) {
         ? el("section", { "data-slot": slot }, el("h2", {}, SLOT_NAMES[slot]), row)
         : [];
     });
-    return rows.length ? rows : note("Nothing in stock goes with this piece.");
+    const taken = guesses.map((guess) =>
+      el("p", { class: "muted guess" }, `Taken for: ${guess.caption ?? guess.slot} (${guess.slot})`),
+    );
+    return [...taken, ...(rows.length ? rows : [note("Nothing in stock goes with this piece.")])];
   });
   return section;
 }
 
 function sketch(query, photo) {
   const image = el("img", { class: "picture waiting", alt: `A sketch of the ideal ${query.slot}` });
-  const tile = el(
-    "li",
-    { class: "card sketch" },
-    image,
-    el("span", { class: "caption" }, "The ideal one, sketched"),
-  );
+  const caption = el("span", { class: "caption" }, "The ideal one, sketched");
+  const tile = el("li", { class: "card sketch" }, image, caption);
   ask("sketch", query, photo)
-    .then((response) => response.blob())
+    .then((response) => {
+      const words = JSON.parse(response.headers.get("x-sketch")).caption;
+      if (words) caption.textContent = image.alt = `Sketch: ${words}`;
+      return response.blob();
+    })
     .then((blob) => {
       image.onload = () => URL.revokeObjectURL(image.src);
       image.src = URL.createObjectURL(blob);
