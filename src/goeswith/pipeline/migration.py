@@ -6,8 +6,10 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from goeswith.catalog.describe import ShopFacts
 from goeswith.catalog.survey import survey
 from goeswith.features.encoders.spec import RECIPE
+from goeswith.features.items import Items
 from goeswith.features.photos import PhotoOptions
 from goeswith.knowledge.rules.files import read_rules
 from goeswith.models.registry import DEFAULT_MODEL
@@ -37,9 +39,8 @@ def current(store: Store) -> tuple[State, Version]:
 
 def _from_format_1(old: State, edits: Edits) -> State:
     """Describe the items again, and encode their photos again from the thumbnails."""
-    frame, encoder = old.items.frame, old.items.photos.encoder
-    rows = with_every_column(as_given(frame).rename({"_given_slot": "slot"}))
-    facts = survey(rows, old.vocabulary)
+    rows = with_every_column(as_given(old.items.frame).rename({"_given_slot": "slot"}))
+    reading = replace(old.reading, facts=survey(rows, old.vocabulary))
     rows = _catalog_rows(rows.rename({"slot": "_given_slot"}), old.edits)
     originals = overlay.originals(edits.items, rows)
     given = overlay.by_id(originals)
@@ -49,34 +50,41 @@ def _from_format_1(old: State, edits: Edits) -> State:
             for key, entry in edits.entries.items()
         }
     )
-    photos = replace(old.items.photos, encoder=replace(encoder, recipe=RECIPE))
-    rows, options = overlay.applied(edits.items, rows), PhotoOptions(retry=False)
-    items = process(rows, old.vocabulary, photos, options, frame, facts=facts, redo=True).items
+    later = [item for item, fields in edits.items.items() if fields != old.edits.items.get(item)]
+    unchanged = old.items.frame.with_row_index("_row").filter(~pl.col("id").is_in(later))
+    # A slot that a photo told has been seen and left to stand. A published model's vectors are
+    # for their items' slots.
+    default = old.training.model.name == DEFAULT_MODEL
+    settled = unchanged.filter(_slot_from="photo") if default else unchanged
+    items = _processed(old, overlay.applied(edits.items, rows), reading.facts, settled)
     training = replace(old.training, counts=count_inputs(items))
-    state = replace(
-        old,
-        reading=replace(old.reading, facts=facts),
-        training=training,
-        edits=edits,
-        items=items,
-        originals=originals,
-    )
-    model = training.model
-    if model.name == DEFAULT_MODEL:
-        own = [rule for rule in model.rules if rule.origin != model.shipped_rules]
-        shipped = read_rules(None, model.shipped_rules, old.vocabulary, items.frame)
-        rules = {r.name: r for r in (shipped if len(own) < len(model.rules) else []) + own}
-        state = refit(state, None, rules=list(rules.values()))
-        return replace(state, training=replace(state.training, time=0))  # no news to other writers
-    # A published model keeps its weights, and the vectors of the items that no later edit touched.
-    touched = [item for item in edits.items if edits.items[item] != old.edits.items.get(item)]
-    earlier = frame.with_row_index("row").filter(~pl.col("id").is_in(touched))
-    places = items.frame.join(
-        earlier.select("id", "slot", "row"), on=["id", "slot"], how="left", maintain_order="left"
-    )
-    carried = places["row"].cast(pl.Int64).fill_null(-1).to_numpy().astype(np.intp)
-    vectors, approximate = embed_new(model, items, carried, old)
+    state = State(reading, training, edits, items, originals, old.vectors, old.approximate)
+    if default:
+        return _refitted(state)
+    places = items.frame.join(unchanged, on="id", how="left", maintain_order="left")["_row"]
+    carried = places.cast(pl.Int64).fill_null(-1).to_numpy().astype(np.intp)
+    vectors, approximate = embed_new(training.model, items, carried, old)
     return replace(state, vectors=vectors, approximate=approximate)
+
+
+def _processed(old: State, rows: pl.DataFrame, facts: ShopFacts, settled: pl.DataFrame) -> Items:
+    """The rows' items, in which the `settled` ones keep their slots."""
+    photos = replace(old.items.photos, encoder=replace(old.items.photos.encoder, recipe=RECIPE))
+    pinned = rows.update(settled.select("id", _given_slot="slot"), on="id")
+    options = PhotoOptions(retry=False)
+    done = process(pinned, old.vocabulary, photos, options, old.items.frame, facts=facts, redo=True)
+    frame = done.items.frame.update(rows.select("id", "_given_slot"), on="id", include_nulls=True)
+    return Items(frame.update(settled.select("id", "_slot_from"), on="id"), done.items.photos)
+
+
+def _refitted(state: State) -> State:
+    """With today's built-in rules in the place of the stored ones."""
+    model = state.training.model
+    rules = [rule for rule in model.rules if rule.origin != model.shipped_rules]
+    if len(rules) < len(model.rules):
+        rules = read_rules(None, model.shipped_rules, state.vocabulary, state.items.frame) + rules
+    state = refit(state, None, rules=list({rule.name: rule for rule in rules}.values()))
+    return replace(state, training=replace(state.training, time=0))  # no news to other writers
 
 
 def _catalog_rows(rows: pl.DataFrame, shown: Edits) -> pl.DataFrame:
