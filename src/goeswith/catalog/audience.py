@@ -84,7 +84,9 @@ class AudienceReader:
         ages["sizes"] = CHILD if clues.size and for_children(clues.size) else None
         weights = WEIGHTS
         lingerie = WOMEN if "lingerie" in (clues.category or "").lower() else None
-        if by_kind := GENDER_OF.get(garment.kind or "", lingerie):
+        # In a photo, a man's shirt may pass for a blouse.
+        blurred = (garment.kind, garment.slot_from) == ("blouse", "photo")
+        if not blurred and (by_kind := GENDER_OF.get(garment.kind or "", lingerie)):
             genders["kind"] = by_kind
             plain = not any(told[source][0] for source in ("category", "title"))
             if garment.confirmed and plain and (clues.gender or "").lower() in FEED_GENDERS:

@@ -124,7 +124,7 @@ class ItemReader:
         garment, gender, age = self.judge(row)
         if garment.slot != OTHER:
             age = age if age.value else self._from_shop(self.facts["age"], row)
-            # Women's shops sell boxers too, and a photo may show a man's shirt as a blouse.
+            # Women's shops sell boxers too, and a photo's kind is only a guess.
             loose = gender.value == MEN or garment.slot_from == "photo"
             if not gender.value or (gender.source == "kind" and loose):
                 # A shop's womenswear says nothing of its children's.
