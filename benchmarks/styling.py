@@ -37,7 +37,7 @@ ABLATIONS = {
     "without basics": {"popularity": 0},
 }
 # What H&M's own words say is for frost or for heat, whatever goeswith reads in them.
-FROST = r"(?i)\b(wool|cashmere|down|padded (jacket|coat)|puffer|pile|faux fur|parka|thermal)\b"
+FROST = r"(?i)\b(wool|cashmere|(down|padded) (jacket|coat)|puffer|pile|faux fur|parka|thermal)\b"
 HEAT = r"(?i)\b(sandals?|flip flops?|espadrilles?|shorts|swim\w*|bikini|straw)\b"
 
 

@@ -49,12 +49,17 @@ def bearings(attributes: Attributes) -> Values:
     )
 
 
+def opposition(first: Values, second: Values, scale: slice) -> Values:
+    """[first, second]: how far they lean to opposite ends of `SEASON` or of `DRESS`."""
+    return first[:, scale] @ OPPOSED @ second[:, scale].T
+
+
 def clashes(first: Values, second: Values) -> dict[str, NDArray[np.bool_]]:
     """For each way to clash, [first, second]: whether pieces of these bearings do."""
     return {
-        "season": first[:, SEASON] @ OPPOSED @ second[:, SEASON].T >= CLASH,
+        "season": opposition(first, second, SEASON) >= CLASH,
         "activity": first[:, MADE_FOR] @ APART @ second[:, MADE_FOR].T >= 1,
-        "formality": first[:, DRESS] @ OPPOSED @ second[:, DRESS].T >= CLASH,
+        "formality": opposition(first, second, DRESS) >= CLASH,
     }
 
 

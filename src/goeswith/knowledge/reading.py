@@ -70,13 +70,15 @@ def meanings_of(items: Items) -> "csr_array":
 
 def colour_words(frame: pl.DataFrame) -> "csr_array":
     """[items, meanings]: the colours of the first column that names any."""
-    table, is_colour, whole = word_table(), in_sections("colour"), None
+    from scipy.sparse import csr_array
+
+    table, is_colour = word_table(), in_sections("colour")
+    whole = csr_array((frame.height, len(is_colour)), dtype=np.float32)
     for column in ("color", "title", "_color", "_caption"):
-        bag = table.bags(text_of(frame, column))
+        bag = table.bags(text_of(frame, column).scatter(np.flatnonzero(whole.sum(axis=1)), None))
         bag.data *= is_colour[bag.indices]
-        whole = bag if whole is None else whole + bag * (whole.sum(axis=1) == 0)[:, None]
-    assert whole is not None  # noqa: S101
-    return whole.tocsr()
+        whole += bag
+    return whole
 
 
 def pooled(bags: "csr_array") -> NDArray[np.float32]:

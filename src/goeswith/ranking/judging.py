@@ -56,17 +56,25 @@ class Judge:
         """For each of the rows, whether it clashes with no piece of these bearings."""
         return np.logical_and.reduce(harmony.in_harmony(bearings, self.bearings[rows]))
 
-    def competing(self, rows: Rows | slice) -> NDArray[np.bool_]:
-        """[rows, rows]: both draw the eye, and not in one colour, as a set or an accent does."""
-        focal, colours = self.focal[rows], self.colours[rows]
-        return focal[:, None] & focal & ((colours[:, None] != colours) | (colours < 0))
+    def competing(
+        self, mine: Rows | slice, others: "Judge", rows: Rows | slice
+    ) -> NDArray[np.bool_]:
+        """[mine, rows]: both draw the eye, and not in one colour, as a set or an accent does."""
+        colours = self.colours[mine, None]
+        differ = (colours != others.colours[rows]) | (colours < 0)
+        return self.focal[mine, None] & others.focal[rows] & differ
+
+    def free_of_clashes(self, worn: "Judge", rows: slice) -> NDArray[np.bool_]:
+        competes = worn.competing(slice(None), self, rows).any(axis=0)
+        return self.in_harmony(worn.bearings, rows) & ~competes
 
 
 def clashes_in(look: pl.DataFrame) -> list[Reason]:
     """One reason for each pair of these items that clashes."""
     judge, found = Judge.of_frame(look), []
     bearings, names, ids = judge.bearings, look.select(label()).to_series(), look["id"]
-    ways = harmony.clashes(bearings, bearings) | {"focal point": judge.competing(slice(None))}
+    competing = judge.competing(slice(None), judge, slice(None))
+    ways = harmony.clashes(bearings, bearings) | {"focal point": competing}
     for a, b in combinations(range(look.height), 2):
         if way := next((way for way, pairs in ways.items() if pairs[a, b]), None):
             if way == "focal point":

@@ -63,6 +63,7 @@ class Pool:
     allowed: NDArray[np.bool_]
     competing: NDArray[np.bool_]
     called_for: NDArray[np.bool_]  # [worn, optional]: the first gives the second its reason
+    at_odds: NDArray[np.bool_]  # in season, by less than a clash but too much for an optional piece
     prices: NDArray[np.float64]
     colours: NDArray[np.int8]
     activities: NDArray[np.int8]
@@ -98,8 +99,9 @@ class Pool:
             index.scores(pieces, pieces),
             np.where(np.arange(len(rows)) < len(anchors), 0, suits[pieces.rows]),
             allowed & harmony.in_harmony(bearings, bearings),
-            judge.competing(pieces.rows),
+            judge.competing(pieces.rows, judge, pieces.rows),
             ((leanings >= SHARES) @ leans.T) | ~leans.any(axis=1),
+            harmony.opposition(bearings, bearings, harmony.SEASON) >= SHARES,
             index.prices[pieces.rows] if priced else np.zeros(len(rows)),
             judge.colours[pieces.rows],
             judge.attributes.activity[pieces.rows],
@@ -202,6 +204,7 @@ class Pool:
             if slot in optional:
                 enough = HELPS[slot] * self._scores(beam).clip(0)
                 fits &= (self.called_for[:, options][beam] & worn).any(axis=1)
+                fits &= ~(self.at_odds[:, options][beam] & worn).any(axis=1)
                 fits &= suited > enough[:, None]
                 skip = enough - self.spread * REPEAT_COST * EXTRA_REPEAT
             totals = np.where(fits, value[:, None] + gain, -np.inf)

@@ -27,7 +27,6 @@ BLUR = 0.2  # of the sample's spread, so that every change of score changes the 
 # What is left of the percentile after each fault.
 FAULTS = {"top": 0.3, "bottom": 0.3, "shoes": 0.8, "focal point": 0.7}
 CLASH = 0.35
-SWAPS_TRIED = 4
 
 
 @dataclass(frozen=True)
@@ -99,12 +98,12 @@ def _swap(
     rest, slot = look[np.delete(np.arange(len(look.pieces)), place)], int(look.pieces.slots[place])
     others, span, rows = eligible.copy(), index.slot_rows[slot], rest.pieces.rows
     others[look.pieces.rows[look.pieces.rows >= 0]] = False
-    others[span] &= Judge.of(index).in_harmony(Judge.of_frame(rest.frame).bearings, span)
+    others[span] &= Judge.of(index).free_of_clashes(Judge.of_frame(rest.frame), span)
     styles = set(index.groups[rows[rows >= 0]].tolist())
-    if not (ranked := top.best(index, rest.pieces, slot, others, SWAPS_TRIED, styles)):
+    if not (ranked := top.best(index, rest.pieces, slot, others, 1, styles)):
         return None, -np.inf
-    after = [_percentile(index, rest.with_stored(index, row), rivals) for row, _ in ranked]
-    return as_matches(index, rest.pieces, slot, [ranked[int(np.argmax(after))]])[0], max(after)
+    after = _percentile(index, rest.with_stored(index, ranked[0][0]), rivals)
+    return as_matches(index, rest.pieces, slot, ranked)[0], after
 
 
 def _possible_scores(index: ItemIndex, look: ItemList) -> Scores:

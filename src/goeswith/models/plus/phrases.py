@@ -93,7 +93,8 @@ def _helping(signal: str, a: Piece, b: Piece, shared: str | None) -> str | None:
                 return f"as dressy as the {a.kind}"
             return f"as relaxed as the {a.kind}"
         case "same activity":
-            return f"both for {PURPOSES[ACTIVITIES[both[harmony.MADE_FOR].argmax()]]}"
+            purpose = PURPOSES[ACTIVITIES[both[harmony.MADE_FOR].argmax()]]
+            return f"the {b.kind} and the {a.kind} are both for {purpose}"
         case "grounding":
             loud, calm = sorted((a, b), key=lambda piece: piece.traits[styling.CALM])
             return f"{calm.colour or 'a neutral'} grounds the {loud.accent}"
