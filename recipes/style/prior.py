@@ -24,7 +24,7 @@ from goeswith.knowledge.prior import features
 from goeswith.knowledge.reading import meanings_of
 from goeswith.knowledge.words import word_table
 
-SIZE = 48
+SIZE = 24
 SHARES = {"titles": 1.0, "categories": 0.2, "street": 0.1}  # of each set in the fit
 # How much each kind of input counts beside the text's unit vector.
 ATTRIBUTE_GAIN, SENSE_GAIN = 0.9, 0.3

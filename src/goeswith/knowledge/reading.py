@@ -21,7 +21,7 @@ COLUMNS = {
     "title": (1.0, 1.0),
     "material": (1.0, 0.3),
     "pattern": (1.0, 0.0),
-    "category": (0.9, 0.45),
+    "category": (0.9, 0.7),
     "_caption": (0.8, 0.5),
     "tags": (0.45, 0.3),
     "brand": (0.6, 0.0),
@@ -55,9 +55,11 @@ def meanings_of(items: Items) -> "csr_array":
         rows = np.repeat(np.arange(len(items)), np.diff(bag.indptr))
         slots, own_slots = slot_of[bag.indices], items.slots[rows]
         own = (slots == own_slots) | (np.isin(slots, UPPER) & np.isin(own_slots, UPPER))
+        # Of "Skirts and shorts", the item is only one.
+        among = 1 if column == "title" else np.bincount(rows, own)[rows].clip(1) ** 2
         bag.data *= np.select(
             [is_colour[bag.indices], slots == len(ALL_SLOTS), own & named[rows], own],
-            [0, quality, garment, max(garment, FIRST_GARMENT)],
+            [0, quality, garment / among, max(garment, FIRST_GARMENT)],
             OTHER_GARMENT * (column == "title"),
         )
         named[rows[own & table.evidence[bag.indices].any(axis=1)]] = True

@@ -17,6 +17,7 @@ from goeswith.models.plus.styling import (
     HUES,
     KIND,
     PATTERN,
+    PRINTED,
     SET,
     code_of,
 )
@@ -27,7 +28,10 @@ UNTELLING = [0, *map(code_of, ("plain", "printed", "logo", "graphic", "embroider
 TAILORING = list(map(code_of, ("blazer", "waistcoat", "dress trousers", "pencil skirt")))
 NAME_RARITY = np.log(12)  # a set's name is at most so many times as common as the rarest word
 # The cosines of texture and of colour at which photos start to show one cloth, and surely do.
-ONE_CLOTH, MAYBE_ONE_CLOTH = ((0.52, 0.64), (0.85, 0.92)), ((0.2, 0.4), (0.6, 0.8))
+# Plain pieces of one colour look much alike anyway, and words need only rough agreement.
+ONE_PLAIN_CLOTH = (0.62, 0.72), (0.9, 0.95)
+ONE_PRINT = (0.52, 0.64), (0.78, 0.88)
+NO_CONTRADICTION = (0.2, 0.4), (0.6, 0.8)
 ECHO_COST, ECHO_SLOPE = 0.25, 0.9
 USUAL_ECHO, TONAL_ECHO, ECHO_PAIRS = 0.3, 0.6, 30
 
@@ -41,14 +45,18 @@ def embed(items: Items, vectors: Arrays, space: Space) -> Arrays:
     design = colour + 31 * senses[:, PATTERN] * printed
     special = coloured & loud & ~np.isin(senses[:, FABRIC], COMMON)
     tailored = loud & np.isin(senses[:, KIND], TAILORING)
-    names = _names(items.frame, space)
+    names, rare = _names(items.frame, space)
     codes = [
         (1 + design) * ((senses[:, SET] > 0) | tailored) * (design > 0),
         (design + 37 * senses[:, FABRIC]) * coloured * (printed | special),
-        (design + 41 * names) * (design > 0) * (names > 0),
+        (design + names) * (design > 0) * rare,
     ]
     shown = items.has_photo & ("texture" in space.blocks)
-    return {"set_codes": np.column_stack(codes).astype(np.int32), "shown": shown[:, None]}
+    return {
+        "set_codes": np.column_stack(codes).astype(np.int32),
+        "name": names.astype(np.int32)[:, None],
+        "shown": shown[:, None],
+    }
 
 
 def by_words(queries: Arrays, candidates: Arrays) -> NDArray[np.bool_]:
@@ -66,13 +74,19 @@ def one_set(queries: Arrays, candidates: Arrays, alike: dict[str, Scores]) -> Sc
     if "texture" in alike:
         whole = sum(SHARES[block] for block in alike)
         # Few pairs are alike in colour, so only those are looked at.
-        a, b = np.nonzero(said | (alike["colour"] > ONE_CLOTH[1][0] * SHARES["colour"] / whole))
+        a, b = np.nonzero(said | (alike["colour"] > ONE_PRINT[1][0] * SHARES["colour"] / whole))
         cosines = [alike[block][a, b] * whole / SHARES[block] for block in ("texture", "colour")]
-        sure, maybe = (
+        plain, printed, maybe = (
             ramp(cosines[0], *texture) * ramp(cosines[1], *colour)
-            for texture, colour in (ONE_CLOTH, MAYBE_ONE_CLOTH)
+            for texture, colour in (ONE_PLAIN_CLOTH, ONE_PRINT, NO_CONTRADICTION)
         )
-        sure *= 1 - np.maximum(queries["traits"][a, CALM], candidates["traits"][b, CALM])
+        first, second = queries["traits"][a], candidates["traits"][b]
+        names = queries["name"][a, 0], candidates["name"][b, 0]
+        plain *= (names[0] == names[1]) | (np.minimum(*names) == 0)
+        plain *= 1 - np.maximum(first[:, CALM], second[:, CALM])
+        sure = np.maximum(
+            plain, printed * (np.minimum(first[:, PRINTED], second[:, PRINTED]) > 0.3)
+        )
         shown = queries["shown"][a, 0] & candidates["shown"][b, 0]
         found[a, b] = np.where(shown, np.maximum(sure, maybe * said[a, b]), said[a, b])
     return found
@@ -105,16 +119,17 @@ def echo_trust(vectors: Arrays, garment_pairs: Rows) -> float:
     return float(np.clip((TONAL_ECHO - share) / (TONAL_ECHO - USUAL_ECHO), 0, 1))
 
 
-def _names(frame: pl.DataFrame, space: Space) -> Rows:
-    """The term that a title starts with, where it is rare and says nothing: "Amalfi blazer"."""
+def _names(frame: pl.DataFrame, space: Space) -> tuple[Rows, NDArray[np.bool_]]:
+    """A code for the name that each title starts with, as in "Amalfi blazer", or 0; and whether
+    few items share it."""
     rarity, table = space.weights["rarity"], word_table()
     first = frame["title"].str.to_lowercase().str.extract(r"^(\p{L}{3,})\b").fill_null("")
-    names = {
-        word: number
-        for word in first.unique()
-        if rarity[number := space.numbers.get(word, 0)] > max(rarity.max() - NAME_RARITY, 0)
-        and all(row >= table.senses for row, _ in table.meanings(word))
-    }
     branded = frame.select(pl.col("_brand").str.contains(pl.lit(first), literal=True)).to_series()
-    numbers = first.replace_strict(names, default=0, return_dtype=pl.Int64).to_numpy()
-    return numbers * ~branded.fill_null(False).to_numpy()
+    names = [
+        w for w in first.unique() if w and all(n >= table.senses for n, _ in table.meanings(w))
+    ]
+    place = first.replace_strict(names, range(len(names)), default=-1, return_dtype=pl.Int64)
+    place = place.scatter(branded.arg_true(), -1)
+    codes = np.array([*map(code_of, names), 0])[place.to_numpy()]
+    rarities = rarity[[*(space.numbers.get(name, 0) for name in names), 0]][place.to_numpy()]
+    return codes, rarities > max(rarity.max() - NAME_RARITY, 0)

@@ -41,7 +41,7 @@ SET_SENSES = (
 )
 GROUPS = (ALL_SLOTS, ("fabric",), ("print",), SET_SENSES)
 GARMENTS = ALL_SLOTS.index("shoes")  # the slots before this one
-JEANS, LOUD = 0.4, 0.3
+JEANS, LOUD = 0.45, 0.35  # what each adds to, or takes from, every score of an item
 PRIOR_ITEMS = 10  # a slot's centre starts from the shipped one, as if it had so many items there
 
 _SAME = np.eye(2, dtype=np.float32)
