@@ -39,6 +39,7 @@ class Encoded:
     slot: str  # the job's, or else the photo's guess
     features: bytes
     descriptions: dict[str | None, Description]  # by the slot asked for
+    conditions: dict[str, str]  # headers that ask its link whether it has changed
 
 
 def digest_of(data: bytes) -> str:
@@ -76,7 +77,8 @@ def extract(
             guessed = photo.describe(cutout, slot, guessed=True)
             descriptions[None] = replace(guessed, confidence=round(photo.guess[1], 3))
         features = _features(cutout, photo.backdrop.colour, vector).tobytes()
-        results[number] = Encoded(digest, thumbnail, slot, features, descriptions)
+        conditions = downloader.conditions.get(jobs[number].url, {})
+        results[number] = Encoded(digest, thumbnail, slot, features, descriptions, conditions)
     return [results[number] for number in range(len(jobs))]
 
 

@@ -2,11 +2,11 @@
 
 import time
 from collections import Counter
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from goeswith.errors import GoeswithError, PhotoError
+from goeswith.errors import PhotoError
+from goeswith.system.web import client
 
 if TYPE_CHECKING:
     import httpx
@@ -14,10 +14,10 @@ if TYPE_CHECKING:
 MAX_FILE_BYTES = 200_000_000
 MAX_DOWNLOAD_BYTES = 30_000_000
 CONNECTIONS = 16
-TIMEOUT_SECONDS = 15
 DEADLINE_SECONDS = 60  # for a whole photo, however slowly it drips
 TRIES, MAX_PAUSE_SECONDS = 3, 10
 HOST_FAILURES = 48  # unanswered tries in a row, after which a host counts as down
+CONDITIONS = {"etag": "if-none-match", "last-modified": "if-modified-since"}
 
 
 def is_url(source: str) -> bool:
@@ -49,8 +49,10 @@ class Downloader:
 
     def __init__(self) -> None:
         self._failures: Counter[str] = Counter()
+        self.conditions: dict[str, dict[str, str]] = {}  # headers that ask if a link has changed
 
-    def get(self, url: str) -> bytes:
+    def get(self, url: str, conditions: dict[str, str] | None = None) -> bytes:
+        """The photo; or nothing, if it is still the one that the `conditions` came with."""
         import tenacity
 
         def asked_pause(state: Any) -> float:
@@ -62,9 +64,9 @@ class Downloader:
             wait=tenacity.wait_combine(tenacity.wait_exponential(0.3, exp_base=5), asked_pause),
             reraise=True,
         )
-        return retrying(self._try, url)
+        return retrying(self._try, url, conditions)
 
-    def _try(self, url: str) -> bytes:
+    def _try(self, url: str, conditions: dict[str, str] | None) -> bytes:
         import httpx
         from socksio import SOCKSError
 
@@ -72,9 +74,17 @@ class Downloader:
         if self._failures[host] >= HOST_FAILURES:
             raise PhotoError("its host does not answer")
         try:
-            with _client().stream("GET", url) as response:
+            with client().stream("GET", url, headers=conditions) as response:
                 self._failures[host] = 0
+                if conditions and response.status_code == 304:
+                    return b""
                 if response.is_success:
+                    said = {name: response.headers.get(name, "") for name in CONDITIONS}
+                    self.conditions[url] = {
+                        CONDITIONS[name]: text
+                        for name, text in said.items()
+                        if text and text.isascii()
+                    }
                     return _body(response)
         except (httpx.InvalidURL, UnicodeError):
             raise PhotoError("the link is not a valid URL") from None
@@ -85,20 +95,6 @@ class Downloader:
         if response.is_server_error or response.status_code == 429:
             raise _TransientError(cause, response.headers.get("retry-after", ""))
         raise PhotoError(cause)
-
-
-@cache
-def _client() -> "httpx.Client":
-    import httpx
-
-    headers = {"user-agent": "goeswith"}
-    try:
-        return httpx.Client(timeout=TIMEOUT_SECONDS, follow_redirects=True, headers=headers)
-    except (ValueError, httpx.InvalidURL):  # its message can hold the proxy's password
-        raise GoeswithError(
-            "The proxy in HTTP_PROXY, HTTPS_PROXY, ALL_PROXY or NO_PROXY cannot be used: start a "
-            "proxy's address with http://, https:// or socks5://, or unset it."
-        ) from None
 
 
 def _body(response: "httpx.Response") -> bytes:

@@ -1,5 +1,6 @@
 """Bring a catalogue's photos into the cache, doing only the work that is not there yet."""
 
+import json
 from collections.abc import Callable, Iterator
 from itertools import chain
 
@@ -57,11 +58,16 @@ def _entries(photos: Photos, jobs: list[Job], results: Results) -> dict[str, byt
                 entries[photos.description_key(result.digest, slot)] = description.to_bytes()
             if job.url:
                 entries[link_key(job.url)] = result.digest.encode()
+                entries[conditions_key(job.url)] = json.dumps(result.conditions).encode()
     return entries
 
 
 def link_key(url: str) -> str:
     return f"link/{digest_of(url.encode())}"
+
+
+def conditions_key(url: str) -> str:
+    return f"{link_key(url)}/conditions"
 
 
 class _Run:
