@@ -1,11 +1,14 @@
 import os
+import re
 import shutil
 
 import pytest
 from helpers import SHARED, Served, serve_folder
 from hypothesis import settings
+from stand_ins import Shopify, WooCommerce
 
 from goeswith import Stylist
+from goeswith.platforms import site
 from goeswith.sample.shop import draw_shop
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -15,7 +18,9 @@ settings.load_profile("quick")
 @pytest.fixture(scope="session", autouse=True)
 def cache(tmp_path_factory):
     os.environ["GOESWITH_CACHE"] = str(tmp_path_factory.mktemp("cache"))
-    os.environ.pop("GOESWITH_TOKEN", None)
+    for name in list(os.environ):  # so that no test can use a real shop's credentials
+        if re.match("GOESWITH_TOKEN|SHOPIFY_(ACCESS|CLIENT)|WOOCOMMERCE_", name):
+            del os.environ[name]
 
 
 @pytest.fixture(scope="session")
@@ -81,8 +86,8 @@ def shared():
 def web(tmp_path):
     """A loopback web server over a folder, which records what it is asked for."""
     (tmp_path / "www").mkdir()
-    with serve_folder(tmp_path / "www") as site:
-        yield site
+    with serve_folder(tmp_path / "www") as served:
+        yield served
 
 
 @pytest.fixture
@@ -97,3 +102,23 @@ def serve():
     yield start
     for server in servers:
         server.stop()
+
+
+@pytest.fixture(params=[Shopify, WooCommerce])
+def live(request, monkeypatch):
+    """A stand-in for each platform, whose failures are retried without a long wait."""
+    monkeypatch.setattr(site, "FIRST_PAUSE_SECONDS", 0.001)
+    with request.param().running() as running:
+        yield running
+
+
+@pytest.fixture
+def shopify():
+    with Shopify().running() as running:
+        yield running
+
+
+@pytest.fixture
+def log_in(monkeypatch):
+    """Put a stand-in's credentials in the environment."""
+    return lambda platform: [monkeypatch.setenv(*pair) for pair in platform.environment]

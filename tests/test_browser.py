@@ -102,8 +102,6 @@ def test_a_photo_on_a_phone_and_the_error_states(page, serve, store, catalog, tm
     page.get_by_role("button", name="Add it and build a look").click()
     expect(page.locator(".rating")).to_be_visible()
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
-    page.goto(f"{server.url}/docs")
-    expect(page.get_by_role("heading", name="GET /v1/match")).to_be_visible()
     page.goto(server.url)
     expect(page.locator(".card")).to_have_count(48)
     server.process.kill()

@@ -9,6 +9,7 @@ from helpers import changed, run, run_json
 from goeswith import Stylist
 
 PUBLIC = {"match", "complete", "rate", "sketch", "scores", "item", "thumbnail", "shop", "garments"}
+PUBLIC |= {"similar", "widget", "events"}
 
 
 def table(rows):

@@ -124,18 +124,23 @@ def test_orders_teach_outfits_and_leave_no_customer_behind(tmp_path):
     assert "buyer" not in " ".join(kept).lower()
 
 
-def test_the_shopify_file_is_the_shops_own_with_one_column_filled(tmp_path):
-    products = written(tmp_path / "products.csv", OLD + PRODUCTS)
-    before = rows_of(products)
+@pytest.mark.parametrize(("header", "handle"), [(OLD, "Handle"), (NEW, "URL handle")])
+def test_the_shopify_file_holds_the_products_that_change_and_their_links(header, handle, tmp_path):
+    products = written(tmp_path / "products.csv", header + PRODUCTS)
     Stylist.train(products).save(tmp_path / "s")
     products.unlink()
     run_json("export", tmp_path / "s", "--format", "shopify", "--out", tmp_path / "out.csv")
-    after = rows_of(tmp_path / "out.csv")
-    links = [sorted(filter(None, row.pop(COMPLEMENTARY).split("; "))) for row in after]
-    assert after == before
-    assert links == [["jeans", "skirt"], [], [], [], ["tee"], ["tee"], [], []]
-    relearned = Stylist.train(tmp_path / "out.csv", tmp_path / "out.csv")
-    assert "together" in relearned.match("jeans")[0].reasons[-1].text
+    rows = rows_of(tmp_path / "out.csv")
+    links = [sorted(row.pop(COMPLEMENTARY).split("; ")) for row in rows]
+    assert links == [["jeans", "skirt"], ["tee"], ["tee"]]
+    titles = {"tee": "Tee", "jeans": "=Jeans", "skirt": "Skirt"}
+    assert rows == [{handle: name, "Title": title} for name, title in titles.items()]
+
+
+def test_the_merchants_complementary_products_are_outfits(tmp_path):
+    rows = pl.read_csv((OLD + PRODUCTS).encode(), infer_schema=False)
+    rows = rows.with_columns(pl.when(Handle="jeans").then(pl.lit("tee")).alias(COMPLEMENTARY))
+    assert "together" in Stylist.train(rows, rows).match("jeans")[0].reasons[-1].text
 
 
 def test_woocommerce_in_and_out(tmp_path):

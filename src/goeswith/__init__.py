@@ -3,14 +3,23 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from goeswith.errors import DuplicateItemError, GoeswithError, StaleStoreError, UnknownItemError
+from goeswith.errors import (
+    DuplicateItemError,
+    GoeswithError,
+    ShopError,
+    StaleStoreError,
+    UnknownItemError,
+)
 
 if TYPE_CHECKING:
     from goeswith.evaluation.experiment import evaluate
     from goeswith.features.finding import Garment, find_garments
     from goeswith.pipeline.answers import Matches, PhotoRating
     from goeswith.pipeline.editing import Change, Edit
+    from goeswith.pipeline.lift import Lift
+    from goeswith.pipeline.outcomes import LinkChange, Publication, Sync
     from goeswith.pipeline.queries import Guess
+    from goeswith.pipeline.report import Report, WeakPage
     from goeswith.pipeline.updating import Update
     from goeswith.ranking.filters import Filters
     from goeswith.ranking.results import Look, Match, Rating, Reason
@@ -24,25 +33,35 @@ __all__ = [
     "Garment",
     "GoeswithError",
     "Guess",
+    "Lift",
+    "LinkChange",
     "Look",
     "Match",
     "Matches",
     "PhotoRating",
+    "Publication",
     "Rating",
     "Reason",
+    "Report",
+    "ShopError",
     "StaleStoreError",
     "Stylist",
+    "Sync",
     "UnknownItemError",
     "Update",
+    "WeakPage",
     "evaluate",
     "find_garments",
-]  # fmt: skip
+]
 _HOMES = {
     "Stylist": "stylist",
     "evaluate": "evaluation.experiment",
     "Filters": "ranking.filters",
     "Guess": "pipeline.queries",
     **dict.fromkeys(["Matches", "PhotoRating"], "pipeline.answers"),
+    "Lift": "pipeline.lift",
+    **dict.fromkeys(["LinkChange", "Publication", "Sync"], "pipeline.outcomes"),
+    **dict.fromkeys(["Report", "WeakPage"], "pipeline.report"),
     "Update": "pipeline.updating",
     **dict.fromkeys(["find_garments", "Garment"], "features.finding"),
     **dict.fromkeys(["Change", "Edit"], "pipeline.editing"),

@@ -25,6 +25,10 @@ class PhotoError(GoeswithError):
     """A photo that cannot be fetched or decoded."""
 
 
+class ShopError(GoeswithError):
+    """A shop or a feed that cannot be read or written just now."""
+
+
 def missing_extra(purpose: str, extra: str) -> GoeswithError:
     return GoeswithError(
         f"{purpose} needs the '{extra}' extra: run pip install '.[{extra}]' in goeswith's folder."

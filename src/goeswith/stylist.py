@@ -23,8 +23,11 @@ from goeswith.models.registry import DEFAULT_MODEL, make_settings
 from goeswith.pipeline import editing, listing, training, updating
 from goeswith.pipeline.answers import Matches, PhotoRating
 from goeswith.pipeline.editing import Change, Edit
+from goeswith.pipeline.export import Selection, export
+from goeswith.pipeline.outcomes import Publication, Sync
 from goeswith.pipeline.preparing import Inputs, prepare
 from goeswith.pipeline.queries import Photo, outfit_query, partner_slots, query_of, rankable
+from goeswith.pipeline.report import Report, report
 from goeswith.pipeline.session import Session
 from goeswith.pipeline.sketches import sketch
 from goeswith.pipeline.state import State
@@ -33,10 +36,14 @@ from goeswith.ranking import looks, rating
 from goeswith.ranking.filters import Filters, as_ids, eligible
 from goeswith.ranking.matches import find_matches
 from goeswith.ranking.results import Look, Rating
+from goeswith.ranking.similar import find_similar
 from goeswith.sources.catalogs import read_catalog
+from goeswith.sources.orders import read_order_values
 from goeswith.sources.outfits import OutfitSource
 from goeswith.store.edits import Edits, timestamp
+from goeswith.store.event_log import KEPT_DAYS, EventLog
 from goeswith.store.folder import Store
+from goeswith.store.link_log import LinkLog
 from goeswith.store.snapshot import Config
 
 if TYPE_CHECKING:
@@ -86,7 +93,8 @@ class Stylist:
         """Learn from a catalogue and, if there are any, outfits. Nothing is written until `save`.
 
         Args:
-            catalog: A table, a shop's export, a folder, or a data frame.
+            catalog: A table, a shop's export, a folder, a data frame, or the address of a shop
+                or a feed.
             outfits: A table of outfits or orders, or a list of lists of ids.
             model: The model's name.
             seed: The same seed gives the same result on the same machine.
@@ -177,11 +185,40 @@ class Stylist:
         """
         with self._session.writing:
             state, options = self.state, PhotoOptions(device, ray, refresh=refresh_photos)
-            time = max(timestamp(state.reading.time), state.edits.next_time())
+            time = _now(state)
             read = _read(catalog, state.training.config.columns)
             self._session.state, done = updating.update(
                 state, read, options, time, allow_drop=allow_drop
             )
+            return done
+
+    def sync(
+        self, *, allow_drop: bool = False, device: str | None = None, ray: str | None = None
+    ) -> Sync:
+        """Read the shop, feed or file that the catalogue came from again, and save the store.
+
+        It notices photos that changed at the same address, and fits the model again once a tenth
+        of the items, or of the orders, are new. A read that breaks off changes nothing.
+
+        Args:
+            allow_drop: As for `update`.
+            device: As for `train`.
+            ray: As for `train`.
+
+        Returns:
+            What changed.
+
+        Raises:
+            ShopError: The source cannot be read just now.
+        """
+        from goeswith.pipeline.syncing import sync
+
+        with self._session.writing:
+            self.reload()
+            state, options = self.state, PhotoOptions(device, ray)
+            self._session.state, done = sync(state, options, _now(state), allow_drop=allow_drop)
+            if self.folder:
+                self.save(self.folder)
             return done
 
     def retrain(
@@ -245,6 +282,40 @@ class Stylist:
         passing, k = eligible(index, filters), _whole("k", k, 1)
         found = find_matches(index, query.pieces, slots, passing, k, pinned, diversity)
         return Matches(found, query.guesses)
+
+    def similar(
+        self,
+        item: str | None = None,
+        k: int = 10,
+        *,
+        photo: Photo | None = None,
+        query_slot: str | None = None,
+        **filters: Unpack[Filters],
+    ) -> Matches:
+        """Find substitutes: the items most like one, in its own slot and for the same wearer.
+
+        Args:
+            item: Its id.
+            k: How many; for a photo, how many for each piece in it.
+            photo: A garment or a whole outfit to look up instead: a path, bytes or a PIL image.
+            query_slot: Only the photo's piece of this slot.
+            **filters: See `Filters`.
+
+        Returns:
+            The matches, the most alike first. Their score is a likeness, of 1 at most.
+        """
+        if (item is None) == (photo is None):
+            raise GoeswithError("Substitutes are for one thing: give an item's id, or a photo.")
+        state, k = self.state, _whole("k", k, 1)
+        if photo is not None and not query_slot:
+            query = outfit_query(state, [], [photo])
+        else:
+            query = query_of(state, as_ids(item), photo, None, query_slot)
+        passing, pieces = eligible(state.index, filters), query.pieces
+        lists = (
+            find_similar(state.index, pieces[n : n + 1], passing, k) for n in range(len(pieces))
+        )
+        return Matches((match for found in lists for match in found), query.guesses)
 
     def scores(self, queries: Iterable[Ids], candidates: Ids) -> Scores:
         """Score every query against every candidate, with no filter and no `never` rule.
@@ -369,18 +440,81 @@ class Stylist:
             k: Partners an item, up to 100.
             slots: Only partners of these slots.
             spread: How far an item gives way as it appears on more pages; 0 is plain score order.
-            replace_links: Drop the links that the shop already has.
+            replace_links: Drop the merchant's links from the products that get ours.
             **filters: See `Filters`.
 
         Returns:
-            `pages`, `pages_without_partners`, `links`, `coverage` and `most_shown_share`.
+            `pages`, `pages_without_partners`, `links`, `coverage`, `most_shown_share` and the
+            `files`, which are several if a platform's limit needs it; for a platform, also how
+            many products are `changed`.
         """
-        from goeswith.pipeline.export import export
+        state, links = self.state, LinkLog(self.folder) if self.folder else None
+        selection = _selection(state, k, slots, spread, filters)
+        return export(state, Path(path), format, selection, links, replace_links=replace_links)
+
+    def publish(
+        self,
+        *,
+        dry_run: bool = False,
+        undo: bool = False,
+        to: str | None = None,
+        k: int = 10,
+        slots: Sequence[str] | None = None,
+        spread: float = 0.5,
+        replace_links: bool = False,
+        **filters: Unpack[Filters],
+    ) -> Publication:
+        """Write the links that changed to Shopify or WooCommerce, and nothing else.
+
+        The merchant's own links stay first. Credentials come from the environment. If it is cut
+        short, the same call does what is left.
+
+        Args:
+            dry_run: Work the changes out, and write nothing.
+            undo: Take the last run back instead. Each call goes one run further back.
+            to: The shop's address; by default the one that the store was read from.
+            k: Links a product, the merchant's included. Shopify takes ten at most.
+            slots: As for `export`.
+            spread: As for `export`.
+            replace_links: Drop the merchant's links from the products that get ours.
+            **filters: See `Filters`.
+
+        Returns:
+            What changed, and what the platform refused.
+
+        Raises:
+            ShopError: The shop cannot be read or written just now.
+        """
+        from goeswith.pipeline import publishing
 
         state = self.state
-        wanted = [rankable(state.index, slot) for slot in as_ids(slots)] or state.index.ranked_slots
-        passing, k = eligible(state.index, filters), _whole("k", k, 1, MAX_LOOKS)
-        return export(state, Path(path), format, passing, k, wanted, spread, replace_links)
+        selection = _selection(state, k, slots, spread, filters)
+        target = publishing.target_of(state.reading.origin, to, LinkLog(self._saved("publish")))
+        if undo:
+            return publishing.undo(target, dry_run=dry_run)
+        return publishing.publish(
+            target, state.index, selection, replace=replace_links, dry_run=dry_run
+        )
+
+    def report(self, *, days: int = KEPT_DAYS, orders: TableSource | None = None) -> Report:
+        """Say how the widget does: its rates, its lift against the holdout, and its weakest pages.
+
+        Args:
+            days: How far back to look, up to 90.
+            orders: A file of orders with their visitors; by default those that `sync` read.
+
+        Returns:
+            The report.
+        """
+        state, days = self.state, _whole("days", days, 1, KEPT_DAYS)
+        events, holdout = EventLog(self._saved("report")).read(days)
+        sold = state.reading.orders if orders is None else read_order_values(orders)
+        return report(state.index, events, holdout, sold, days)
+
+    def _saved(self, verb: str) -> Path:
+        if self.folder is None:
+            raise GoeswithError(f"{verb} needs a store's own records: call save first.")
+        return self.folder
 
     def add(self, item: str, *, photo: Photo | None = None, **fields: Any) -> Change:
         """Add an item by hand. Like every edit, it is in the store when this returns.
@@ -529,6 +663,17 @@ class Stylist:
 
 def _read(catalog: TableSource, columns: Mapping[str, str] | None) -> Catalog:
     return catalog if isinstance(catalog, Catalog) else read_catalog(catalog, columns)
+
+
+def _now(state: State) -> int:
+    return max(timestamp(state.reading.time), state.edits.next_time())
+
+
+def _selection(
+    state: State, k: int, slots: Sequence[str] | None, spread: float, filters: Filters
+) -> Selection:
+    wanted = [rankable(state.index, slot) for slot in as_ids(slots)] or state.index.ranked_slots
+    return Selection(eligible(state.index, filters), _whole("k", k, 1, MAX_LOOKS), wanted, spread)
 
 
 def _known_pairs(state: State) -> pl.DataFrame:

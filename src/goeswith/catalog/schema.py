@@ -8,6 +8,16 @@ Outfit = tuple[str, ...]
 
 ATTRIBUTES = ("category", "color", "material", "pattern", "brand")
 MAX_ITEMS = 5_000_000
+SHOPIFY, WOOCOMMERCE, FEED, FILE = "shopify", "woocommerce", "feed", "file"
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a catalogue can be read again. It holds no credentials."""
+
+    address: str  # or a path
+    kind: str  # a platform, `FEED` or `FILE`
+    admin: bool = False  # it was read with credentials
 
 
 @dataclass(frozen=True)
@@ -30,3 +40,5 @@ class Catalog:
     outfits: list[Outfit] | None = None  # research sets bring their own
     splits: Splits | None = None
     source: pl.DataFrame | None = None  # a shop's export as it was, to be written back
+    origin: Origin | None = None
+    orders: pl.DataFrame | None = None  # an `order_table`, from a shop's API

@@ -79,7 +79,8 @@ def colourways(variants: pl.DataFrame) -> pl.DataFrame:
 
     Where its variants differ in pattern, material, gender or age, there is an item for each,
     named `group/color/pattern`. An item is in stock if any size is, and costs what its cheapest
-    available size does. `_names` holds its variants' names, by which orders refer to it.
+    available size does. `_names` holds its variants' names, by which orders refer to it,
+    and `_variants` those that can be put in a cart.
     """
     shade = ["group", pl.col("color").str.to_lowercase()]
     marks = [
@@ -102,6 +103,11 @@ def colourways(variants: pl.DataFrame) -> pl.DataFrame:
         pl.coalesce(price.filter(in_stock).min(), price.min()),
         pl.col("_names").explode().drop_nulls().unique(maintain_order=True),
     ]
+    if "_variant_id" in variants.columns:
+        offer = pl.struct("size", "price", "in_stock", id="_variant_id", url="_variant_url")
+        variants = variants.with_columns(_variants=pl.when(pl.col("_variant_id") != "").then(offer))
+        variants = variants.drop("_variant_id", "_variant_url")
+        merging.append(pl.col("_variants").drop_nulls())
     if "_prices" in variants.columns:
         dated, buyable = pl.col("_prices").is_not_null(), in_stock | ~in_stock.any()
         variants = variants.with_columns(
@@ -112,7 +118,7 @@ def colourways(variants: pl.DataFrame) -> pl.DataFrame:
     variants = _with_size_runs(
         variants.with_columns(_key=pl.col("id").str.to_lowercase()), ["group", "_key"]
     )
-    own = ("group", "_key", "price", "in_stock", "_names", "_prices", "_offers")
+    own = ("group", "_key", "price", "in_stock", "_names", "_prices", "_offers", "_variants")
     merged = variants.group_by("group", "_key", maintain_order=True).agg(
         pl.exclude(own).first(ignore_nulls=True), *merging
     )

@@ -1,12 +1,16 @@
 """The commands and their options. Nothing heavy is imported here, so `--help` is instant."""
 
 import argparse
+import math
+import re
+from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
 from goeswith.catalog.fields import EDITABLE
 
 Parser = argparse.ArgumentParser
+SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 
 
 class _Parser(Parser):
@@ -34,7 +38,11 @@ def parser() -> Parser:
     _train(command("train", "manage", "learn from a catalogue and write a store", store=False))
     _update(command("update", "manage", "take the catalogue as it is now, without a refit"))
     _retrain(command("retrain", "manage", "refit on what the store holds, saved outfits included"))
+    _sync(command("sync", "shop", "read the store's source again, and refit if much has changed"))
+    _publish(command("publish", "shop", "write the links that changed to Shopify or WooCommerce"))
+    _report(command("report", "shop", "show the widget's rates, and its lift against the holdout"))
     _match(command("match", "recommend", "rank what goes with an item, a photo or a title"))
+    _similar(command("similar", "recommend", "find substitutes for an item or a photo"))
     _sketch(command("sketch", "recommend", "draw the ideal partner"))
     _complete(command("complete", "recommend", "build whole looks, around some items or for a day"))
     _rate(command("rate", "recommend", "rate an outfit and find its weakest piece"))
@@ -68,7 +76,7 @@ def _demo(own: Parser) -> None:
 
 
 def _items(own: Parser) -> None:
-    own.add_argument("catalog", type=Path, metavar="CATALOG|DIR")
+    own.add_argument("catalog", metavar="CATALOG|ADDRESS|DIR")
     own.add_argument("--problems", action="store_true", help="list what was wrong instead")
     _reading(own)
 
@@ -83,10 +91,36 @@ def _train(own: Parser) -> None:
 
 
 def _update(own: Parser) -> None:
-    own.add_argument("catalog", type=Path, metavar="CATALOG")
-    own.add_argument("--allow-drop", action="store_true", help="even if over half the items go")
+    own.add_argument("catalog", metavar="CATALOG|ADDRESS")
     own.add_argument("--refresh-photos", action="store_true", help="download known links again")
+    _sync(own)
+
+
+def _sync(own: Parser) -> None:
+    own.add_argument("--allow-drop", action="store_true", help="even if over half the items go")
     _machines(own)
+
+
+def _publish(own: Parser) -> None:
+    own.add_argument("--dry-run", action="store_true", help="list the changes, and write nothing")
+    own.add_argument("--undo", action="store_true", help="take the last run back")
+    own.add_argument(
+        "--to", metavar="ADDRESS", help="default: the shop that the store was read from"
+    )
+    _links(own)
+
+
+def _report(own: Parser) -> None:
+    own.add_argument("--days", type=int, default=90, metavar="N", help="how far back (default: 90)")
+    own.add_argument("--orders", type=Path, metavar="FILE", help="default: those that sync read")
+
+
+def _similar(own: Parser) -> None:
+    own.add_argument("id", nargs="?", metavar="ID")
+    own.add_argument("--photo", type=Path, metavar="FILE", help="look its pieces up in the store")
+    own.add_argument("--query-slot", metavar="SLOT", help="only the photo's piece of this slot")
+    own.add_argument("-k", type=int, default=10, metavar="N", help="for each piece (default: 10)")
+    _filters(own)
 
 
 def _retrain(own: Parser) -> None:
@@ -195,13 +229,21 @@ def _export(own: Parser) -> None:
         "--format", help="csv, jsonl, parquet, shopify or woocommerce (default: by --out)"
     )
     own.add_argument("--out", type=Path, required=True, metavar="FILE")
+    _links(own)
+
+
+def _links(own: Parser) -> None:
     own.add_argument("-k", type=int, default=10, metavar="N", help="partners an item (default: 10)")
     own.add_argument("--slot", action="append", help="only partners of this slot")
-    own.add_argument(
-        "--spread", type=float, default=0.5, help="0 gives plain score order (default: 0.5)"
-    )
-    own.add_argument("--replace-links", action="store_true", help="drop the shop's existing links")
+    _spread(own)
+    own.add_argument("--replace-links", action="store_true", help="drop the merchant's own links")
     _filters(own)
+
+
+def _spread(own: Parser) -> None:
+    own.add_argument(
+        "--spread", type=_amount, default=0.5, help="0 gives plain score order (default: 0.5)"
+    )
 
 
 def _rules(own: Parser) -> None:
@@ -253,6 +295,20 @@ def _serve(own: Parser) -> None:
         help="one more column to show and filter on",
     )
     own.add_argument("--no-access-log", action="store_true")
+    own.add_argument(
+        "--sync-every",
+        type=_duration,
+        metavar="TIME",
+        help="read the source again, as in 10m or 1h",
+    )
+    own.add_argument(
+        "--holdout",
+        type=_share,
+        default=0.0,
+        metavar="SHARE",
+        help="of visitors, to whom the widget shows nothing, as in 0.1 (default: 0)",
+    )
+    _spread(own)
 
 
 def _address(own: Parser) -> None:
@@ -309,7 +365,9 @@ def _fitting(own: Parser) -> None:
 
 def _learning(own: Parser) -> None:
     own.add_argument(
-        "catalog", type=Path, metavar="CATALOG", help="a table, a shop's export or a folder"
+        "catalog",
+        metavar="CATALOG",
+        help="a table, an export, a folder, or a shop's or feed's address",
     )
     _fitting(own)
     _reading(own)
@@ -336,3 +394,24 @@ def _assignment(text: str) -> tuple[str, str]:
     if not equals:
         raise argparse.ArgumentTypeError(f"{text!r} is not of the form NAME=VALUE")
     return name.strip(), value.strip()
+
+
+def _duration(text: str) -> float:
+    found = re.fullmatch(r"(\d+(?:\.\d+)?)([smhd])", text.strip().lower())
+    if not found or not float(found[1]):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a time such as 30s, 10m or 2h")
+    return float(found[1]) * SECONDS[found[2]]
+
+
+def _amount(text: str) -> float:
+    with suppress(ValueError):
+        if 0 <= float(text) < math.inf:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number from 0 up")
+
+
+def _share(text: str) -> float:
+    share = _amount(text[:-1]) / 100 if text.endswith("%") else _amount(text)
+    if share > 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a share such as 0.1 or 10%")
+    return share

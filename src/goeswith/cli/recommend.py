@@ -8,7 +8,7 @@ from goeswith.catalog.slots import SLOTS
 from goeswith.cli.output import money, print_json, print_table, say
 from goeswith.errors import GoeswithError
 from goeswith.pipeline import listing
-from goeswith.pipeline.answers import PhotoRating
+from goeswith.pipeline.answers import Matches, PhotoRating
 from goeswith.pipeline.queries import Guess
 from goeswith.ranking.filters import parse_filters
 from goeswith.ranking.results import Match, Reason
@@ -31,14 +31,24 @@ def match(arguments: Namespace) -> None:
         **options,
         **parse_filters(arguments),
     )
+    _show(stylist, matches, arguments)
+    if arguments.picture:
+        _draw_matches(stylist, matches, arguments)
+
+
+def similar(arguments: Namespace) -> None:
+    stylist = Stylist.load(arguments.store)
+    options = {"photo": arguments.photo, "query_slot": arguments.query_slot, "k": arguments.k}
+    _show(stylist, stylist.similar(arguments.id, **options, **parse_filters(arguments)), arguments)
+
+
+def _show(stylist: Stylist, matches: Matches, arguments: Namespace) -> None:
     _say_guesses(matches.guesses)
     if arguments.json:
         guesses = {"guesses": [guess.to_dict() for guess in matches.guesses]}
         print_json([match | guesses for match in _describer(stylist).matches(matches)])
     else:
         print_matches(stylist, matches)
-    if arguments.picture:
-        _draw_matches(stylist, matches, arguments)
 
 
 def scores(arguments: Namespace) -> None:
@@ -125,8 +135,11 @@ def export(arguments: Namespace) -> None:
     )
     if arguments.json:
         print_json(summary)
+    written = f"{summary['links']:,} links for {summary['pages']:,} items"
+    if "changed" in summary:
+        written = f"the {summary['changed']:,} products whose links change"
     say(
-        f"Wrote {summary['links']:,} links for {summary['pages']:,} items to {arguments.out}; "
+        f"Wrote {written} to {', '.join(summary['files'])}; "
         f"{summary['pages_without_partners']:,} items have none. "
         f"Coverage: {summary['coverage']:.0%} of sellable items appear, "
         f"and the most shown is on {summary['most_shown_share']:.1%} of pages."

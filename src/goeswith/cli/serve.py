@@ -23,6 +23,9 @@ def serve(arguments: Namespace) -> None:
         hosts=tuple(arguments.allow_host),
         public_columns=tuple(arguments.public_column),
         access_log=not arguments.no_access_log,
+        holdout=arguments.holdout,
+        spread=arguments.spread,
+        sync_seconds=arguments.sync_every,
     )
 
 

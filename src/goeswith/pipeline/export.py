@@ -1,6 +1,8 @@
 """Write the whole catalogue's partners, and measure how widely they spread."""
 
 import io
+import logging
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -8,55 +10,101 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from goeswith.catalog.schema import SHOPIFY
 from goeswith.catalog.tables import Table
-from goeswith.errors import GoeswithError
+from goeswith.errors import GoeswithError, StoreError
 from goeswith.pipeline.state import State
 from goeswith.platforms import imports
+from goeswith.platforms.links import Linked, Links, Rewrite
 from goeswith.ranking.index import ItemIndex
 from goeswith.ranking.related import pages
+from goeswith.store.link_log import LinkLog
 from goeswith.system.files import write_file
 
-FORMATS = ("csv", "jsonl", "parquet", *imports.WRITERS)
+log = logging.getLogger("goeswith")
+FORMATS = ("csv", "jsonl", "parquet", *imports.FILES)
 FORMULA = r"^\s*[=+\-@]|^[\t\r]"
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which partners every page gets."""
+
+    eligible: NDArray[np.bool_]
+    k: int
+    slots: list[str]
+    spread: float
+
+    def for_platform(self, index: ItemIndex, platform: str) -> "Selection":
+        if platform != SHOPIFY:
+            return self
+        # Shopify takes ten, and never shows one that is free.
+        return replace(self, k=min(self.k, 10), eligible=self.eligible & (index.prices != 0))
+
+    def picks(self, index: ItemIndex) -> pl.DataFrame:
+        return pages(index, self.eligible, self.k, self.slots, self.spread)
 
 
 def export(
     state: State,
     path: Path,
     kind: str | None,
-    eligible: NDArray[np.bool_],
-    k: int,
-    slots: list[str],
-    spread: float,
+    selection: Selection,
+    link_log: LinkLog | None,
+    *,
     replace_links: bool,
 ) -> dict[str, Any]:
     index, kind = state.index, (kind or path.suffix.lstrip(".")).lower()
     if kind not in FORMATS:
         raise GoeswithError(f"There is no export format {kind!r}: use one of {', '.join(FORMATS)}.")
-    if kind in imports.WRITERS and (
-        state.reading.export is None or state.reading.format.lower() != kind
-    ):
+    file = _import_file(state, kind) if kind in imports.FILES else None
+    selection = selection.for_platform(index, kind)
+    picks = selection.picks(index)
+    summary = _coverage(index, picks, selection)
+    if file is None:
+        write_file(path, _encoded(_table(index, picks), kind))
+        return summary | {"files": [str(path)]}
+    linked = Linked(file.products, link_log.own() if link_log else {})
+    partners = by_product(index, picks, selection.k)
+    rewrites = linked.rewrites(partners, selection.k, replace=replace_links)
+    _claim(link_log, rewrites)
+    parts = imports.parts(file, rewrites)
+    paths = [path, *(path.with_stem(f"{path.stem}-{n + 1}") for n in range(1, len(parts)))]
+    for place, part in zip(paths, parts, strict=True):
+        write_file(place, part)
+    return summary | {"files": list(map(str, paths)), "changed": len(rewrites)}
+
+
+def _import_file(state: State, kind: str) -> imports.ImportFile:
+    if state.reading.export is None or state.reading.format.lower() != kind:
         raise GoeswithError(
-            f"A {kind} file is made from the shop's own product export, and this store was not: "
-            "run `goeswith update` with that export, or export csv."
+            f"A {kind} file is made from the shop's own product export, whole, or from its API "
+            "with credentials, and this store was not: `goeswith update` it with either."
         )
-    picks = pages(index, eligible, k, slots, spread)
-    table = _table(index, picks)
+    raw = pl.read_parquet(io.BytesIO(state.reading.export))
+    return imports.FILES[kind](Table(raw, "the export", Path()))
+
+
+def _claim(link_log: LinkLog | None, rewrites: list[Rewrite]) -> None:
+    unknown = "Once imported, these links will pass for the merchant's, as no store notes them. %s"
+    if link_log is None:
+        log.warning(unknown, "Save the stylist first.")
+        return
+    try:
+        link_log.claim(rewrites)
+    except StoreError as error:
+        log.warning(unknown, error)
+
+
+def _encoded(table: pl.DataFrame, kind: str) -> bytes:
     with io.BytesIO() as draft:
         if kind == "parquet":
             table.write_parquet(draft)
         elif kind == "jsonl":
             table.write_ndjson(draft)
-        elif kind == "csv":
-            _as_text_cells(table).write_csv(draft, include_bom=True, float_precision=6)
         else:
-            source = Table(
-                pl.read_parquet(io.BytesIO(state.reading.export or b"")), "the export", Path()
-            )
-            links = imports.WRITERS[kind](source, _by_product(table, k), k, replace_links)
-            links.select(pl.all().replace("", None)).write_csv(draft)
-        write_file(path, draft.getvalue())
-    return _coverage(index, picks, eligible & index.frame["slot"].is_in(slots).to_numpy())
+            _as_text_cells(table).write_csv(draft, include_bom=True, float_precision=6)
+        return draft.getvalue()
 
 
 def _table(index: ItemIndex, picks: pl.DataFrame) -> pl.DataFrame:
@@ -70,8 +118,9 @@ def _table(index: ItemIndex, picks: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _by_product(table: pl.DataFrame, k: int) -> dict[str, list[str]]:
+def by_product(index: ItemIndex, picks: pl.DataFrame, k: int) -> Links:
     """Platforms link products, so a product's colourways take turns to name partners."""
+    table = _table(index, picks)
     turns = table.sort("rank", maintain_order=True).group_by("group", maintain_order=True)
     return dict(turns.agg(pl.col("match_group").unique(maintain_order=True).head(k)).rows())
 
@@ -84,7 +133,8 @@ def _as_text_cells(table: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _coverage(index: ItemIndex, picks: pl.DataFrame, eligible: NDArray[np.bool_]) -> dict[str, Any]:
+def _coverage(index: ItemIndex, picks: pl.DataFrame, selection: Selection) -> dict[str, Any]:
+    eligible = selection.eligible & index.frame["slot"].is_in(selection.slots).to_numpy()
     shown = np.bincount(picks["partner"].to_numpy(), minlength=len(eligible))
     filled = picks["row"].n_unique()
     return {

@@ -21,6 +21,7 @@ from goeswith.knowledge.rules.rule import Rule
 from goeswith.models.registry import model_class
 from goeswith.pipeline import overlay
 from goeswith.pipeline.items import Processed, given_rows, process
+from goeswith.platforms.orders import merged
 from goeswith.sources.catalogs import read_catalog
 from goeswith.sources.outfits import OutfitSource, outfit_problems, read_outfits
 from goeswith.store.edits import Edits
@@ -93,7 +94,8 @@ def reading_of(
     problems = [*catalog.problems, *done.problems, *more, *contradictions(done.items.frame)]
     report(problems)
     export = None if catalog.source is None else as_parquet(catalog.source)
-    return Reading(time, facts, catalog.format, problems, export)
+    orders = merged(None, catalog.orders)
+    return Reading(time, facts, catalog.format, problems, export, catalog.origin, orders)
 
 
 def report(problems: list[str]) -> None:

@@ -14,6 +14,7 @@ from goeswith.knowledge.rules.rule import Rule
 from goeswith.models.base import Model, TrainingData
 from goeswith.models.registry import make_settings, model_class
 from goeswith.pipeline.embedding import embed_all
+from goeswith.pipeline.orders import with_orders
 from goeswith.pipeline.preparing import Prepared, report
 from goeswith.pipeline.state import State
 from goeswith.sources.outfits import OutfitSource, outfit_problems, read_outfits
@@ -31,7 +32,8 @@ def fit(name: str, settings: Mapping[str, Any], data: TrainingData) -> Model:
 def train(
     prepared: Prepared, name: str, settings: Mapping[str, Any], config: Config, device: str | None
 ) -> State:
-    items, edits, outfits = prepared.items, prepared.edits, outfit_table(prepared.outfits)
+    items, edits = prepared.items, prepared.edits
+    outfits = with_orders(outfit_table(prepared.outfits), prepared.reading.orders, items.frame)
     known = rows_of(with_saved(outfits, edits.outfits), items.frame)
     data = TrainingData(items, known, prepared.rules[name], seed=config.seed, device=device)
     model = fit(name, settings, data)
@@ -76,11 +78,13 @@ def refit(
 ) -> State:
     """The state with its model fitted again, on its items and outfits as they are now."""
     before, items, time = state.training, state.items, timestamp(state.training.time)
-    known = rows_of(with_saved(before.outfits, state.edits.outfits), items.frame)
+    outfits = with_orders(before.outfits, state.reading.orders, items.frame)
+    known = rows_of(with_saved(outfits, state.edits.outfits), items.frame)
     rules = before.model.rules if rules is None else rules
     data = TrainingData(items, known, rules, seed=before.config.seed, device=device)
     model = fit(before.model.name, asdict(before.model.settings) | dict(changes or {}), data)
-    training = replace(before, time=time, model=model, counts=count_inputs(items))
+    counts = count_inputs(items) | {"turnover": state.reading.turnover}
+    training = replace(before, time=time, model=model, outfits=outfits, counts=counts)
     vectors, approximate = embed_all(model, items)
     return replace(state, training=training, vectors=vectors, approximate=approximate)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from goeswith.catalog.describe import ShopFacts
-from goeswith.catalog.schema import Catalog
+from goeswith.catalog.schema import FILE, Catalog
 from goeswith.catalog.survey import survey
 from goeswith.errors import GoeswithError
 from goeswith.features.photos import PhotoOptions
@@ -15,8 +15,10 @@ from goeswith.pipeline.items import Processed, given_rows, process
 from goeswith.pipeline.preparing import reading_of
 from goeswith.pipeline.state import State
 from goeswith.pipeline.training import refit_if_blind
+from goeswith.platforms.orders import merged
 from goeswith.ranking.results import Record
 from goeswith.store.edits import Edits
+from goeswith.store.snapshot import Reading
 
 
 @dataclass(frozen=True)
@@ -48,8 +50,20 @@ def update(
         survey(catalog.items, state.vocabulary),
     )
     state, done = _with_rows(state, rows, facts, edits, options)
-    state = replace(state, reading=reading_of(catalog, facts, done, time))
+    reading = _following(state.reading, reading_of(catalog, facts, done, time), catalog)
+    turnover = state.reading.turnover + len(added) + len(dropped)
+    state = replace(state, reading=replace(reading, turnover=turnover))
     return refit_if_blind(state, options.device), Update(added, dropped)
+
+
+def _following(before: Reading, reading: Reading, catalog: Catalog) -> Reading:
+    """A file does not displace a shop's address, and the same shop's orders add up."""
+    old, new = before.origin, reading.origin
+    if new is None or (new.kind == FILE and old and old.kind != FILE):
+        return replace(reading, origin=old, orders=before.orders)
+    if old and old.address == new.address:
+        return replace(reading, orders=merged(before.orders, catalog.orders))
+    return reading
 
 
 def with_edits(state: State, edits: Edits) -> State:

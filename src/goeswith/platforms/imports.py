@@ -1,58 +1,110 @@
-"""Files that Shopify and WooCommerce import. Links that the shop already has stay first."""
+"""Files that Shopify and WooCommerce import: a product's identity and its links, and no more."""
 
-from collections.abc import Callable
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from typing import Protocol
 
 import polars as pl
 
-from goeswith.catalog.tables import Table, first_of
+from goeswith.catalog.tables import Table, first_of, key
 from goeswith.platforms import shopify, woocommerce
+from goeswith.platforms.links import Product, Rewrite
 
-Links = dict[str, list[str]]  # a product's partners, all by the platform's own names
-SHOPIFY_LIMIT = 10
+Row = Sequence[str | None]
 
 
-def for_shopify(source: Table, links: Links, k: int, replace: bool) -> pl.DataFrame:
-    """The shop's own export with one column filled: an import without the rest drops variants."""
-    cells = source.cells()
-    handles = cells.select(first_of(cells, *shopify.HANDLES)).to_series()
-    column = shopify.complementary_column(source) or shopify.COMPLEMENTARY
-    before = source.raw[column] if column in source.raw.columns else [None] * len(handles)
-    products, filled = set(handles), []
-    for handle, first, cell in zip(handles, handles.is_first_distinct(), before, strict=True):
-        kept = [] if replace else shopify.handles_in(cell)
-        merged = _merged(
-            kept, [h for h in links.get(handle, []) if h in products], min(k, SHOPIFY_LIMIT)
+class ImportFile(Protocol):
+    """Made from the shop's own export, which tells the links that it has."""
+
+    max_bytes: int
+    header: Row
+    products: list[Product]
+
+    def row(self, rewrite: Rewrite) -> Row: ...
+
+
+class ShopifyFile:
+    """With no variant column, an import leaves the variants alone."""
+
+    max_bytes = 15_000_000
+
+    def __init__(self, export: Table) -> None:
+        cells, headers = export.cells(), dict(zip(export.keys, export.raw.columns, strict=True))
+        column = shopify.complementary_column(export) or shopify.COMPLEMENTARY
+        handle = next(name for name in shopify.HANDLES if name in headers)
+        self.header: Row = [headers[handle], headers.get("title", "Title"), column]
+        names = {"id": "id", "title": "title", "status": "status", "links": key(column)}
+        products = (
+            cells.drop_nulls(handle)
+            .select(handle, **{ours: first_of(cells, theirs) for ours, theirs in names.items()})
+            .group_by(handle, maintain_order=True)
+            .agg(pl.all().first(ignore_nulls=True))
         )
-        filled.append("; ".join(merged) if first and merged != kept else cell)
-    return source.raw.with_columns(pl.Series(column, filled, pl.String))
+        self._titles = dict(products.select(handle, "title").rows())
+        self.products = [
+            Product(
+                gid if gid and gid.startswith("gid:") else name,
+                name,
+                tuple(shopify.handles_in(links)),
+                # A file with no Status column makes each of its products active.
+                writable=bool(title) and (status or "active").lower() == "active",
+            )
+            for name, gid, title, status, links in products.rows()
+        ]
+
+    def row(self, rewrite: Rewrite) -> Row:
+        name = rewrite.product.name
+        return [name, self._titles[name], "; ".join(link.name for link in rewrite.links)]
 
 
-def for_woocommerce(source: Table, links: Links, k: int, replace: bool) -> pl.DataFrame:
-    """Each product's ID, SKU and upsells, which show on its page. An import changes no more."""
-    cells = source.cells()
-    rows = cells.select(
-        ID=woocommerce.numbers_of(cells),
-        SKU=first_of(cells, "sku"),
-        reference=woocommerce.references(cells),
-        before=first_of(cells, "upsells"),
-    )
-    sku_of = {f"id:{number}": sku for number, sku in rows.select("ID", "SKU").drop_nulls().rows()}
-    products, filled = set(rows["reference"]), []
-    rows = rows.filter(pl.col("reference").is_in(list(links))).unique(
-        "reference", maintain_order=True
-    )
-    for reference, cell in rows.select("reference", "before").rows():
-        kept = [] if replace else [sku_of.get(r, r) for r in woocommerce.references_in(cell)]
-        merged = _merged(kept, [r for r in links[reference] if r in products], k)
-        filled.append(", ".join(name.replace(",", "\\,") for name in merged))
-    return rows.select("ID", "SKU", Upsells=pl.Series(filled, dtype=pl.String))
+class WooFile:
+    """Upsells, which show on the product's page."""
+
+    max_bytes = 2_000_000  # what PHP lets a site upload, unless its host has raised that
+
+    def __init__(self, export: Table) -> None:
+        cells = export.cells()
+        rows = cells.select(
+            number=woocommerce.numbers_of(cells),
+            sku=first_of(cells, "sku"),
+            name=woocommerce.references(cells),
+            links=first_of(cells, "upsells"),
+            variation=first_of(cells, "type").str.contains("(?i)variation"),
+        )
+        rows = rows.drop_nulls("name").unique("name", keep="first", maintain_order=True)
+        self.header: Row = ["ID", "SKU", "Upsells"]
+        self._identities = {name: (number, sku) for number, sku, name, *_ in rows.rows()}
+        self.products = [
+            Product(
+                f"id:{number}" if number else name,
+                name,
+                tuple(woocommerce.references_in(links)),
+                writable=not variation,
+            )
+            for number, _, name, links, variation in rows.rows()
+        ]
+
+    def row(self, rewrite: Rewrite) -> Row:
+        links = woocommerce.listed(link.name for link in rewrite.links)
+        return [*self._identities[rewrite.product.name], links]
 
 
-def _merged(kept: list[str], found: list[str], limit: int) -> list[str]:
-    return list(dict.fromkeys(kept + found))[: max(limit, len(kept))]
+def parts(file: ImportFile, rewrites: Iterable[Rewrite]) -> list[bytes]:
+    """The CSV files, each under the platform's limit."""
+    header = _line(file.header)
+    found = [bytearray(header)]
+    for line in map(_line, map(file.row, rewrites)):
+        if len(found[-1]) + len(line) >= file.max_bytes:
+            found.append(bytearray(header))
+        found[-1] += line
+    return list(map(bytes, found))
 
 
-WRITERS: dict[str, Callable[[Table, Links, int, bool], pl.DataFrame]] = {
-    "shopify": for_shopify,
-    "woocommerce": for_woocommerce,
-}
+def _line(row: Row) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerow(row)
+    return text.getvalue().encode()
+
+
+FILES: dict[str, type[ShopifyFile | WooFile]] = {"shopify": ShopifyFile, "woocommerce": WooFile}

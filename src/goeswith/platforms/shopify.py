@@ -7,6 +7,7 @@ from goeswith.catalog.schema import Outfit
 from goeswith.catalog.tables import Table, first_of, key
 from goeswith.catalog.values import decoded, plain_text, with_flags
 from goeswith.catalog.variants import Option, colourways, option_columns
+from goeswith.platforms.orders import MAX_BASKET
 
 HANDLES = ("handle", "url_handle")
 COMPLEMENTARY = (
@@ -31,7 +32,6 @@ METAFIELDS = {
     "occasion": ("occasion_style", "dress_occasion"),
     "activity": ("activity",),
 }
-MAX_BASKET = 6  # a larger order is a restock or a family's, not an outfit
 
 
 def recognises(table: Table) -> bool:
@@ -92,6 +92,7 @@ def read(table: Table, problems: list[str]) -> pl.DataFrame:
     values = pl.concat_str([option.value for option in options], separator=" / ", ignore_nulls=True)
     sku, price = cell("variant_sku", "sku").str.strip_prefix("'"), cell("variant_price", "price")
     taxonomy = pl.coalesce(product("product_category"), google("google_product_category"))
+    number = cell("variant_id")  # which the APIs give, and an export does not
     gift_card = product("gift_card").str.to_lowercase() == "true"
     variants = rows.select(
         chosen["color"],
@@ -121,7 +122,9 @@ def read(table: Table, problems: list[str]) -> pl.DataFrame:
         _color=category_field("color"),
         _size=category_field("size"),
         _cover=product("image_src", "product_image_url"),
-        _names=pl.concat_list(sku, decoded(product("title") + " - " + values)),
+        _names=pl.concat_list(sku, decoded(product("title") + " - " + values), "id:" + number),
+        _variant_id=number,
+        _variant_url="/products/" + pl.col("handle") + "?variant=" + number,
         # Rows after a product's first are variants, or only more images.
         _variant=pl.col("handle").is_first_distinct()
         | (values != "")
@@ -152,8 +155,8 @@ def _stock(rows: pl.DataFrame, name: str, problems: list[str]) -> pl.Expr:
     if rows.select(counted.any() & quantity.is_null().all()).item():
         problems.append(
             f"{name} holds no quantities, as when a shop has several locations, so its stock is "
-            "unknown and everything counts as in stock: add a Variant Inventory Qty column from "
-            "the inventory export"
+            "unknown and everything counts as in stock: give the shop's address instead, or add a "
+            "Variant Inventory Qty column from the inventory export"
         )
     return pl.when(counted).then(quantity)
 

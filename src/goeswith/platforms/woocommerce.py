@@ -1,6 +1,7 @@
 """Read WooCommerce's product export."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 import polars as pl
@@ -50,6 +51,10 @@ def references_in(cell: str | None) -> list[str]:
     return [part for part in parts if part]
 
 
+def listed(names: Iterable[str]) -> str:
+    return ", ".join(name.replace(",", "\\,") for name in names)
+
+
 def read(table: Table, problems: list[str]) -> pl.DataFrame:
     cells = table.cells()
 
@@ -75,7 +80,11 @@ def read(table: Table, problems: list[str]) -> pl.DataFrame:
         tags=cell("tags"),
         brand=cell("brands"),
         image=cell("images").str.extract(r"^(.*?)(?:,\s*(?:https?:|/)|,\s|$)"),
-        url=pl.coalesce(cell("external_url"), "/?p=" + numbers_of(cells)),
+        url=pl.coalesce(cell("external_url", "permalink"), "/?p=" + numbers_of(cells)),
+        _variant_id=pl.when(cell("type").str.contains("(?i)simple|variation")).then(
+            numbers_of(cells)
+        ),
+        _variant_url=cell("permalink"),
         price=cell("regular_price"),
         _sale=cell("sale_price"),
         _sale_starts=cell("date_sale_price_starts"),
@@ -92,6 +101,7 @@ def read(table: Table, problems: list[str]) -> pl.DataFrame:
     parents = dict(products.select("number", "group").drop_nulls().rows())
     variations = rows.drop_nulls("parent").select(
         *OPTIONS, *prices, "image", "in_stock", "published", "reference", "number",
+        "_variant_id", "_variant_url",
         group=pl.col("parent").replace(parents),
     )  # fmt: skip
     problems += [
@@ -124,6 +134,8 @@ def read(table: Table, problems: list[str]) -> pl.DataFrame:
         in_stock=pl.when(varied)
         .then(pl.col("in_stock_own") & pl.col("published_own"))
         .otherwise("in_stock"),
+        _variant_id=pl.coalesce("_variant_id_own", "_variant_id"),
+        _variant_url="_variant_url_own",
         _cover="image",
         _names=pl.concat_list("reference_own", "number_own", "number"),
     )

@@ -49,6 +49,7 @@ def complete(
     budget: float | None,
     extras: Sequence[str] | None,
     day: Day,
+    handicaps: Scores | float = 0.0,
 ) -> list[Look]:
     check_outfit(index.frame[anchors.rows])
     if not anchors.allowed_with(anchors)[np.triu_indices(len(anchors), 1)].all():
@@ -67,7 +68,8 @@ def complete(
     if not len(anchors):
         eligible = eligible & _of_the_day_s_worlds(index, day)
     suits = _suits(index, day, anchored=len(anchors) > 0)
-    offered = np.where(eligible & Judge.of(index).completes, suits - size_handicaps(index), -np.inf)
+    merits = suits - size_handicaps(index) - handicaps
+    offered = np.where(eligible & Judge.of(index).completes, merits, -np.inf)
     needed, optional = ([s for s in slots if s in free] for slots in _extras(extras, anchors, day))
     plan = Plan(cores, needed, optional, left, day.degrees is not None)
     pool = Pool.gather(index, anchors, plan, offered, k)

@@ -18,57 +18,82 @@ from fastapi.staticfiles import StaticFiles
 from goeswith.errors import (
     DuplicateItemError,
     GoeswithError,
+    ShopError,
     StaleStoreError,
     StoreError,
     UnknownItemError,
 )
-from goeswith.server import editing, learning, reading, reporting
+from goeswith.server import editing, learning, openapi, reading, reporting, widget
+from goeswith.server.answers import Health
 from goeswith.server.guard import Guard
 from goeswith.server.policy import Policy
-from goeswith.server.schemas import Problem
+from goeswith.server.syncing import Schedule, age
 from goeswith.stylist import Stylist
 
 log = logging.getLogger("goeswith")
 STATIC = Path(__file__).with_name("static")
 PAGES = {"/": "studio.html", "/docs": "docs.html", "/widget.js": "widget.js"}
-STATUSES: dict[type, int] = {UnknownItemError: 404, DuplicateItemError: 409}
+STATUSES: dict[type, int] = {UnknownItemError: 404, DuplicateItemError: 409, ShopError: 502}
 POLL_SECONDS = 0.2
 
 
+class _App(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        return self.openapi_schema or openapi.corrected(super().openapi())
+
+
 def create_app(stylist: Stylist, policy: Policy) -> FastAPI:
+    schedule = Schedule(stylist, policy.sync_seconds or 0)
+
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        follower = asyncio.create_task(_follow(stylist))
+        jobs = [_follow(stylist), *([schedule.run()] if policy.sync_seconds else [])]
+        tasks = list(map(asyncio.create_task, jobs))
         yield
-        follower.cancel()
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks)
 
     # FastAPI's own documentation pages load scripts from other hosts.
-    app = FastAPI(title="goeswith", version="1", docs_url=None, redoc_url=None, lifespan=lifespan)
-    open_routes = reading.routes_of(stylist, policy)
-    problems: dict[int | str, dict[str, Any]] = {"4XX": {"model": Problem}}
+    app = _App(
+        title="goeswith",
+        version="1",
+        description=openapi.DESCRIPTION,
+        docs_url=None,
+        redoc_url=None,
+        lifespan=lifespan,
+    )
+    public = {("GET", path) for path in (*PAGES, "/healthz", "/openapi.json")}
+    for tag, module in {"asking": reading, "widget": widget}.items():
+        routes = module.routes_of(stylist, policy)
+        app.include_router(routes, prefix="/v1", tags=[tag])
+        public |= {
+            (method, f"/v1{route.path}")
+            for route in routes.routes
+            if isinstance(route, APIRoute)
+            for method in route.methods or ()
+        }
     token = [Security(HTTPBearer(auto_error=False))]  # for the document; `Guard` enforces it
-    app.include_router(open_routes, prefix="/v1", responses=problems)
-    for module in (editing, reporting, learning):
-        app.include_router(
-            module.routes_of(stylist), prefix="/v1", responses=problems, dependencies=token
-        )
-    public = {("GET", path) for path in (*PAGES, "/healthz", "/openapi.json")} | {
-        (method, f"/v1{route.path}")
-        for route in open_routes.routes
-        if isinstance(route, APIRoute)
-        for method in route.methods or ()
-    }
+    for tag, module in {"editing": editing, "reporting": reporting, "learning": learning}.items():
+        app.include_router(module.routes_of(stylist), prefix="/v1", tags=[tag], dependencies=token)
 
-    @app.get("/healthz")
-    async def health() -> dict[str, str]:
-        """Whether the server is up."""
-        return {"status": "ok"}
+    @app.get("/healthz", tags=["health"])
+    async def health() -> Health:
+        """That the server is up, and how old its data is."""
+        state = stylist.state
+        return Health(
+            status="ok",
+            data_age_seconds=age(state.reading.time),
+            model_age_seconds=age(state.training.time),
+            failed_syncs=schedule.failures,
+        )
 
     async def page(request: Request) -> FileResponse:
         return FileResponse(STATIC / PAGES[request.scope["path"]])
 
     for path in PAGES:
         app.add_route(path, page, include_in_schema=False)
+    app.mount("/static/viewer", StaticFiles(packages=[("fastapi_offline", "static")]))
     app.mount("/static", StaticFiles(directory=STATIC))
     app.add_exception_handler(GoeswithError, _refuse)
     app.add_exception_handler(RequestValidationError, _refuse)

@@ -19,8 +19,9 @@ def opened(photo: bytes | None) -> Any:
         raise PhotoError(f"Cannot read the photo: {error}.") from None
 
 
-def file_of(kind: str) -> dict[str, Any]:
-    return {"response_class": Response, "responses": {200: {"content": {kind: {}}}}}
+def file_of(*kinds: str) -> dict[str, Any]:
+    content = {kind: {"schema": {"type": "string", "format": "binary"}} for kind in kinds}
+    return {"response_class": Response, "responses": {200: {"content": content}}}
 
 
 def as_json(value: Any) -> Response:

@@ -10,9 +10,19 @@ from starlette.responses import JSONResponse
 from starlette.routing import BaseRoute, Match
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from goeswith.server.policy import MAX_BODY_BYTES, MAX_CATALOG_BYTES, Policy, host_name, is_loopback
+from goeswith.server.policy import (
+    MAX_BODY_BYTES,
+    MAX_CATALOG_BYTES,
+    MAX_EVENT_BYTES,
+    Policy,
+    host_name,
+)
+from goeswith.system.web import is_loopback
 
-CATALOG_PATHS = {"/v1/train", "/v1/update", "/v1/retrain"}
+BODY_LIMITS = {
+    **dict.fromkeys(["/v1/train", "/v1/update", "/v1/retrain"], MAX_CATALOG_BYTES),
+    "/v1/events": MAX_EVENT_BYTES,
+}
 STATIC_PATH = "/static/"
 SAFETY = [
     (b"x-content-type-options", b"nosniff"),
@@ -36,7 +46,7 @@ class Guard:
             await self.app(scope, receive, send)
             return
         received = 0
-        limit = MAX_CATALOG_BYTES if scope["path"] in CATALOG_PATHS else MAX_BODY_BYTES
+        limit = BODY_LIMITS.get(scope["path"], MAX_BODY_BYTES)
 
         async def receive_within_limit() -> Message:
             nonlocal received
@@ -79,7 +89,8 @@ class Guard:
 
 
 def _too_large(limit: int) -> str:
-    return f"The request is over {limit // 10**6} MB: send a smaller file."
+    size = f"{limit // 10**6} MB" if limit >= 10**6 else f"{limit // 1000} KB"
+    return f"The request is over {size}: send less."
 
 
 def is_local_studio(scope: Scope, policy: Policy) -> bool:

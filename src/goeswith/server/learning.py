@@ -1,4 +1,4 @@
-"""The routes that train and update the store from uploaded files.
+"""The routes that train and update the store, from uploaded files or its own source, and publish.
 
 They open no path and no link that a request names. Each works on a stylist of its own, so that
 the served one keeps answering and taking edits.
@@ -11,15 +11,17 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
-from typing import Annotated, Any
+from typing import Annotated
 
 import polars as pl
-from fastapi import APIRouter, File, UploadFile
+from fastapi import APIRouter, File, Query, UploadFile
 
 from goeswith.catalog.schema import Catalog
 from goeswith.errors import GoeswithError
+from goeswith.pipeline.outcomes import Publication, Sync
 from goeswith.pipeline.overlay import catalog_rows
-from goeswith.server import schemas
+from goeswith.ranking.filters import parse_filters
+from goeswith.server import answers, schemas
 from goeswith.server.work_queue import WorkQueue
 from goeswith.sources.catalogs import read_catalog
 from goeswith.stylist import Stylist
@@ -32,17 +34,17 @@ MAX_NAME = 60
 def routes_of(live: Stylist) -> APIRouter:
     routes, trainer, store = APIRouter(), WorkQueue(), live.folder or Path()
 
-    async def committed(work: Callable[[Path], Stylist]) -> dict[str, Any]:
-        def run() -> dict[str, Any]:
+    async def committed(work: Callable[[Path], Stylist]) -> answers.Learned:
+        def run() -> answers.Learned:
             with tempfile.TemporaryDirectory() as scratch:
                 work(Path(scratch)).save(store)
             live.reload()
-            return {"items": len(live.state.items), "problems": live.problems}
+            return answers.Learned(items=len(live.state.items), problems=live.problems)
 
         return await trainer.run(run)
 
     @routes.post("/train")
-    async def train(form: Annotated[schemas.Training, File()]) -> dict[str, Any]:
+    async def train(form: Annotated[schemas.Training, File()]) -> answers.Learned:
         """Replace the catalogue and the model. Edits and saved outfits stay."""
 
         def work(scratch: Path) -> Stylist:
@@ -64,7 +66,7 @@ def routes_of(live: Stylist) -> APIRouter:
         return await committed(work)
 
     @routes.post("/update")
-    async def update(form: Annotated[schemas.Updating, File()]) -> dict[str, Any]:
+    async def update(form: Annotated[schemas.Updating, File()]) -> answers.Learned:
         """Take the catalogue as it is now: add, change and drop items."""
 
         def work(scratch: Path) -> Stylist:
@@ -76,7 +78,7 @@ def routes_of(live: Stylist) -> APIRouter:
         return await committed(work)
 
     @routes.post("/retrain")
-    async def retrain(form: Annotated[schemas.Retraining, File()]) -> dict[str, Any]:
+    async def retrain(form: Annotated[schemas.Retraining, File()]) -> answers.Learned:
         """Fit the model again on what is stored, saved outfits included."""
 
         def work(scratch: Path) -> Stylist:
@@ -90,6 +92,25 @@ def routes_of(live: Stylist) -> APIRouter:
             return stylist
 
         return await committed(work)
+
+    @routes.post("/sync")
+    async def sync(query: Annotated[schemas.Syncing, Query()]) -> Sync:
+        """Read the store's own source again."""
+
+        def work() -> Sync:
+            done = Stylist.load(store).sync(allow_drop=query.allow_drop)
+            live.reload()
+            return done
+
+        return await trainer.run(work)
+
+    @routes.post("/publish")
+    async def publish(asked: schemas.Publishing) -> Publication:
+        """Write the links that changed to the shop that the store was read from."""
+        options = asked.model_dump(include={"dry_run", "undo", "k", "spread", "replace_links"})
+        return await trainer.run(
+            lambda: live.publish(slots=asked.slot, **options, **parse_filters(asked))
+        )
 
     return routes
 
@@ -112,7 +133,7 @@ def _catalog(
         if image and _name(image) != _name(images[-1]):
             problems.append(f"{item}: its new photo was not uploaded, and the server fetches none")
     items = catalog.items.with_columns(image=pl.Series(images, dtype=pl.String))
-    return replace(catalog, items=items, problems=problems)
+    return replace(catalog, items=items, problems=problems, origin=None)
 
 
 def _name(path: str | None) -> str:

@@ -1,6 +1,5 @@
 """Who may reach the server, what they see, and the limits of a request."""
 
-import ipaddress
 import secrets
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +8,7 @@ from urllib.parse import urlsplit
 from goeswith.catalog.fields import PUBLIC_COLUMNS
 from goeswith.catalog.tables import key
 from goeswith.errors import GoeswithError
+from goeswith.system.web import ip_address, is_loopback
 
 MAX_K, MAX_LOOKS, MAX_PAGE = 100, 12, 200
 MAX_IDS, MAX_EXCLUDED, MAX_FILTERS = 12, 200, 20
@@ -19,6 +19,7 @@ MAX_CATALOG_BYTES = 1_000_000_000  # a request to train or update, which has sho
 MAX_UPLOAD_PIXELS = 64_000_000  # once decoded; a JPEG is decoded at as little as an eighth
 MAX_WAITING = 16  # photos, sketches and writes
 MIN_TOKEN = 16
+MAX_EVENTS, MAX_EVENT_BYTES, MAX_REPORTS_A_MINUTE = 50, 16_000, 240
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,9 @@ class Policy:
     public_columns: tuple[str, ...] = ()
     access_log: bool = True
     notice: str = ""
+    holdout: float = 0.0  # the share of visitors to whom the widget shows nothing
+    spread: float = 0.5
+    sync_seconds: float | None = None
 
     @classmethod
     def make(cls, host: str, token: str | None, **choices: Any) -> "Policy":
@@ -61,7 +65,7 @@ class Policy:
         return (
             listed
             or is_loopback(name)
-            or (_address(name) is not None and not is_loopback(self.host))
+            or (ip_address(name) is not None and not is_loopback(self.host))
         )
 
 
@@ -70,15 +74,3 @@ def host_name(header: str) -> str:
         return urlsplit(f"//{header}").hostname or "" if "@" not in header else ""
     except ValueError:
         return ""
-
-
-def is_loopback(name: str) -> bool:
-    address = _address(name)
-    return name == "localhost" or bool(address and address.is_loopback)
-
-
-def _address(name: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
-    try:
-        return ipaddress.ip_address(name)
-    except ValueError:
-        return None

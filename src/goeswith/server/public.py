@@ -4,12 +4,15 @@ from copy import copy
 from typing import Any
 
 import polars as pl
+from fastapi import Response
 
 from goeswith.catalog.describe import label
 from goeswith.catalog.slots import ALL_SLOTS
 from goeswith.errors import UnknownItemError
+from goeswith.pipeline.answers import Matches
 from goeswith.pipeline.listing import Describer
 from goeswith.ranking.filters import Filters, parse_filters
+from goeswith.server.bodies import as_json
 from goeswith.server.policy import Policy
 from goeswith.server.schemas import Filtering, SearchQuery
 from goeswith.stylist import Stylist
@@ -39,6 +42,9 @@ class PublicView:
 
     def filters(self, query: Filtering) -> Filters:
         return parse_filters(query, self.columns)
+
+    def listed(self, found: Matches) -> Response:
+        return as_json({"matches": self.describe.matches(found), "guesses": found.guesses})
 
     def search(self, query: SearchQuery) -> dict[str, Any]:
         tests = [

@@ -8,12 +8,10 @@ from typing import Annotated, Any
 from fastapi import (
     APIRouter,
     File,
-    Form,
     HTTPException,
     Query,
     Request,
     Response,
-    UploadFile,
 )
 
 from goeswith.catalog.slots import ALL_SLOTS, wearable_together
@@ -21,16 +19,14 @@ from goeswith.features.finding import find_garments
 from goeswith.pipeline.listing import without_mask
 from goeswith.pipeline.sketches import can_sketch
 from goeswith.ranking.filters import as_ids
-from goeswith.server import schemas
+from goeswith.server import answers, schemas
 from goeswith.server.bodies import as_json, file_of, opened
 from goeswith.server.guard import is_local_studio
-from goeswith.server.policy import MAX_IDS, MAX_TEXT, Policy
+from goeswith.server.policy import Policy
 from goeswith.server.public import PublicView
+from goeswith.server.schemas import combined
 from goeswith.server.work_queue import WorkQueue
 from goeswith.stylist import Stylist
-
-Upload = Annotated[UploadFile, File(description="A garment that is not in the catalogue.")]
-Title = Annotated[str | None, Form(alias="title", max_length=MAX_TEXT)]
 
 
 def routes_of(live: Stylist, policy: Policy) -> APIRouter:
@@ -46,7 +42,7 @@ def routes_of(live: Stylist, policy: Policy) -> APIRouter:
             **_asked(query, photo),
             **view.filters(query),
         )
-        return as_json({"matches": view.describe.matches(found), "guesses": found.guesses})
+        return view.listed(found)
 
     def drawing(query: schemas.SketchQuery, photo: bytes | None = None) -> Response:
         view, buffer = PublicView(live, policy), io.BytesIO()
@@ -65,20 +61,42 @@ def routes_of(live: Stylist, policy: Policy) -> APIRouter:
         rating = view.stylist.rate(view.ids(query.item), photo=images, **view.filters(query))
         return as_json(view.describe.rating(rating))
 
-    @routes.get("/match", response_model=schemas.Matches)
+    @routes.get("/match", response_model=answers.Matches)
     async def match(query: Annotated[schemas.MatchQuery, Query()]) -> Response:
         """What goes with an item, with several, or with a title."""
         return await slow.run(matches, query) if query.title else matches(query)
 
-    @routes.post("/match", response_model=schemas.Matches)
+    @routes.post("/match", response_model=answers.Matches)
     async def match_photo(
-        query: Annotated[schemas.MatchQuery, Query()], photo: Upload, named: Title = None
+        query: Annotated[schemas.MatchQuery, Query()], form: Annotated[schemas.MatchForm, File()]
     ) -> Response:
         """What goes with an uploaded photo, which is not kept."""
-        query.title = named or query.title
-        return await slow.run(matches, query, await photo.read())
+        return await slow.run(matches, combined(query, form), await form.photo.read())
 
-    @routes.get("/complete", response_model=schemas.Looks)
+    @routes.get("/similar", response_model=answers.Matches)
+    async def similar(query: Annotated[schemas.SimilarQuery, Query()]) -> Response:
+        """Substitutes for an item, from its own slot."""
+        view = PublicView(live, policy)
+        return view.listed(
+            view.stylist.similar(view.ids([query.item])[0], query.k, **view.filters(query))
+        )
+
+    @routes.post("/similar", response_model=answers.Matches)
+    async def similar_photo(
+        query: Annotated[schemas.SimilarPhotoQuery, Query()],
+        form: Annotated[schemas.SimilarForm, File()],
+    ) -> Response:
+        """The stored items that are most like each piece in a photo."""
+
+        def found(asked: schemas.SimilarPhotoQuery, data: bytes) -> Response:
+            view, options = PublicView(live, policy), asked.model_dump(include={"k", "query_slot"})
+            return view.listed(
+                view.stylist.similar(photo=opened(data), **options, **view.filters(asked))
+            )
+
+        return await slow.run(found, combined(query, form), await form.photo.read())
+
+    @routes.get("/complete", response_model=answers.Looks)
     async def complete(query: Annotated[schemas.CompleteQuery, Query()]) -> Response:
         """Whole looks, around some items or for a day."""
         view = PublicView(live, policy)
@@ -91,29 +109,32 @@ def routes_of(live: Stylist, policy: Policy) -> APIRouter:
         )
         return as_json({"looks": [view.describe.look(look) for look in looks]})
 
-    @routes.get("/rate", response_model=schemas.Rating)
+    @routes.get("/rate", response_model=answers.Rating)
     async def rate(query: Annotated[schemas.RateQuery, Query()]) -> Response:
         """How good an outfit is, its weakest piece and a better swap."""
         return rated(query)
 
-    @routes.post("/rate", response_model=schemas.Rating)
+    @routes.post("/rate", response_model=answers.Rating)
     async def rate_photos(
-        query: Annotated[schemas.RateQuery, Query()],
-        photo: Annotated[list[UploadFile], File(max_length=MAX_IDS)],
+        query: Annotated[schemas.RateQuery, Query()], form: Annotated[schemas.RateForm, File()]
     ) -> Response:
         """The same for one photo of a whole outfit, or for a photo of each piece."""
-        return await slow.run(rated, query, [await one.read() for one in photo])
+        photos = [await photo.read() for photo in form.photo]
+        return await slow.run(rated, combined(query, form), photos)
 
-    @routes.post("/garments")
-    async def garments(photo: Upload, slot: schemas.Slot | None = None) -> Response:
+    @routes.post("/garments", response_model=answers.Garments)
+    async def garments(
+        query: Annotated[schemas.GarmentsQuery, Query()],
+        form: Annotated[schemas.GarmentsForm, File()],
+    ) -> Response:
         """The garments in a photo, the main one first. Boxes are for at most 512 pixels a side."""
 
-        def found(data: bytes) -> Response:
+        def found(data: bytes, slot: str | None) -> Response:
             return as_json({"garments": list(map(without_mask, find_garments(opened(data), slot)))})
 
-        return await slow.run(found, await photo.read())
+        return await slow.run(found, await form.photo.read(), combined(query, form).slot)
 
-    @routes.post("/scores", response_model=schemas.Scores)
+    @routes.post("/scores", response_model=answers.Scores)
     async def scores(query: schemas.ScoresQuery) -> Response:
         """The score of every query against every candidate."""
 
@@ -133,18 +154,17 @@ def routes_of(live: Stylist, policy: Policy) -> APIRouter:
 
     @routes.post("/sketch", **file_of("image/png"))
     async def sketch_photo(
-        query: Annotated[schemas.SketchQuery, Query()], photo: Upload, named: Title = None
+        query: Annotated[schemas.SketchQuery, Query()], form: Annotated[schemas.SketchForm, File()]
     ) -> Response:
         """A picture of an uploaded photo's ideal partner."""
-        query.title = named or query.title
-        return await slow.run(drawing, query, await photo.read())
+        return await slow.run(drawing, combined(query, form), await form.photo.read())
 
-    @routes.get("/items", response_model=schemas.Page)
+    @routes.get("/items", response_model=answers.Page)
     async def search(query: Annotated[schemas.SearchQuery, Query()]) -> Response:
         """Browse and search the catalogue."""
         return as_json(PublicView(live, policy).search(query))
 
-    @routes.get("/item", response_model=schemas.Item)
+    @routes.get("/item", response_model=answers.Item)
     async def item(query: Annotated[schemas.OneItem, Query()]) -> Response:
         """One item's public fields."""
         view = PublicView(live, policy)
@@ -158,7 +178,7 @@ def routes_of(live: Stylist, policy: Policy) -> APIRouter:
             raise HTTPException(404, f"{query.item} has no photo.")
         return Response(jpeg, media_type="image/jpeg", headers={"cache-control": "max-age=60"})
 
-    @routes.get("/shop", response_model=schemas.Shop)
+    @routes.get("/shop", response_model=answers.Shop)
     async def shop() -> Response:
         """How many items each slot holds, which slots clash, and whether the store can sketch."""
         view = PublicView(live, policy)

@@ -1,17 +1,17 @@
 """The routes that read what the public may not see: drafts, private columns and sales patterns."""
 
+import shutil
 import tempfile
 from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from goeswith.models.base import History
 from goeswith.pipeline.listing import readable
+from goeswith.pipeline.report import Report
 from goeswith.ranking.filters import parse_filters
-from goeswith.server import schemas
+from goeswith.server import answers, schemas
 from goeswith.server.bodies import as_json, file_of
-from goeswith.server.policy import MAX_K
 from goeswith.server.work_queue import WorkQueue
 from goeswith.stylist import Stylist
 
@@ -19,7 +19,7 @@ from goeswith.stylist import Stylist
 def routes_of(live: Stylist) -> APIRouter:
     routes, slow = APIRouter(), WorkQueue()
 
-    @routes.get("/catalog")
+    @routes.get("/catalog", response_model=answers.Catalog)
     def catalog(query: Annotated[schemas.Paging, Query()]) -> Response:
         """Every item with every column, drafts and hidden ones included."""
         frame = live.state.index.frame
@@ -27,32 +27,41 @@ def routes_of(live: Stylist) -> APIRouter:
         return as_json({"items": page.to_dicts(), "total": frame.height})
 
     @routes.get("/problems")
-    def problems() -> dict[str, list[str]]:
+    def problems() -> answers.Problems:
         """What was wrong with the files at the last training or update."""
-        return {"problems": live.problems}
+        return answers.Problems(problems=live.problems)
 
     @routes.get("/history")
-    def history() -> dict[str, History]:
+    def history() -> answers.Epochs:
         """The losses and the validation figure of each epoch."""
-        return {"history": live.history}
+        return answers.Epochs(history=live.history)
 
-    @routes.get("/rules")
-    async def rules(mine: Annotated[int | None, Query(ge=1, le=MAX_K)] = None) -> Response:
+    @routes.get("/rules", response_model=answers.Rules)
+    async def rules(query: Annotated[schemas.RulesQuery, Query()]) -> Response:
         """How well each rule holds on the known outfits; with `mine`, so many new rules."""
+        mine = query.mine
         found = await (slow.run(live.mine_rules, mine) if mine else slow.run(live.rules))
         return as_json({"rules": found})
 
-    @routes.get("/export", **file_of("application/octet-stream"))
-    async def export(query: Annotated[schemas.ExportQuery, Query()]) -> Response:
-        """Every item's partners, as a file."""
+    @routes.get("/report")
+    async def report(query: Annotated[schemas.ReportQuery, Query()]) -> Report:
+        """The widget's rates, its lift against the holdout, its coverage and its weakest pages."""
+        return await slow.run(lambda: live.report(days=query.days))
 
-        def exported() -> bytes:
+    @routes.get("/export", **file_of("application/octet-stream", "application/zip"))
+    async def export(query: Annotated[schemas.ExportQuery, Query()]) -> Response:
+        """Every item's partners, as a file; or as a zip, if a platform's limit makes it several."""
+
+        def exported() -> Response:
             options = query.model_dump(include={"format", "k", "spread", "replace_links"})
             with tempfile.TemporaryDirectory() as folder:
-                path = Path(folder, "export")
-                live.export(path, slots=query.slot, **options, **parse_filters(query))
-                return path.read_bytes()
+                path = Path(folder, "parts", "import.csv")
+                done = live.export(path, slots=query.slot, **options, **parse_filters(query))
+                if len(done["files"]) == 1:
+                    return Response(path.read_bytes(), media_type="application/octet-stream")
+                archive = shutil.make_archive(str(path.parent), "zip", path.parent)
+                return Response(Path(archive).read_bytes(), media_type="application/zip")
 
-        return Response(await slow.run(exported), media_type="application/octet-stream")
+        return await slow.run(exported)
 
     return routes

@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from goeswith.catalog.fields import PUBLIC_COLUMNS
 from goeswith.errors import GoeswithError
+from goeswith.pipeline.outcomes import NO_ORIGIN
 from goeswith.server.app import create_app
 from goeswith.server.policy import Policy
 from goeswith.stylist import Stylist
@@ -19,8 +20,15 @@ ACCESS_LOG = {
     "disable_existing_loggers": False,
     "formatters": {"timed": {"format": "%(asctime)s %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "timed"}},
+    # A line would tie a visitor's events to their address.
+    "filters": {"no events": {"()": lambda: lambda line: "/v1/events" not in line.getMessage()}},
     "loggers": {
-        "uvicorn.access": {"handlers": ["stderr"], "level": "INFO", "propagate": False},
+        "uvicorn.access": {
+            "handlers": ["stderr"],
+            "filters": ["no events"],
+            "level": "INFO",
+            "propagate": False,
+        },
         "uvicorn.error": {"handlers": ["stderr"], "level": "WARNING", "propagate": False},
     },
 }
@@ -33,6 +41,8 @@ def run(stylist: Stylist, policy: Policy, port: int, say: Callable[[str], None])
         - set(stylist.state.index.frame.columns)
     ):
         raise GoeswithError(f"The catalogue has no column {min(missing)!r} to make public.")
+    if policy.sync_seconds and stylist.state.reading.origin is None:
+        raise GoeswithError(NO_ORIGIN)
     family = socket.AF_INET6 if ":" in policy.host else socket.AF_INET
     try:
         listener = socket.create_server((policy.host, port), family=family, backlog=1024)

@@ -1,16 +1,18 @@
-"""The shapes of requests and answers, which also make the OpenAPI document."""
+"""The shapes of requests, which also make the OpenAPI document."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from fastapi import UploadFile
-from pydantic import Base64Bytes, BaseModel, ConfigDict, Field, create_model
+from fastapi.exceptions import RequestValidationError
+from pydantic import Base64Bytes, BaseModel, ConfigDict, Field, ValidationError
 
-from goeswith.catalog.fields import FIELDS, edit_model
+from goeswith.catalog.fields import edit_model
 from goeswith.catalog.slots import ALL_SLOTS, SLOTS
+from goeswith.errors import GoeswithError
 from goeswith.models.registry import DEFAULT_MODEL
-from goeswith.pipeline.queries import Guess
 from goeswith.ranking.looks import EXTRAS
 from goeswith.server import policy
+from goeswith.store.event_log import KEPT_DAYS, KINDS
 
 Text = Annotated[str, Field(max_length=policy.MAX_TEXT)]
 Id = Annotated[str, Field(min_length=1, max_length=policy.MAX_TEXT)]
@@ -18,6 +20,30 @@ Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Slot = Literal[SLOTS]  # type: ignore[valid-type]
 AnySlot = Literal[ALL_SLOTS]  # type: ignore[valid-type]
 Extra = Literal[(*EXTRAS, "none")]  # type: ignore[valid-type]
+Kind = Literal[KINDS]  # type: ignore[valid-type]
+Asked = TypeVar("Asked", bound=BaseModel)
+NAME = "An id, a style's handle or a SKU."
+
+
+def about(description: str, default: Any = ..., *, example: Any = None, **limits: Any) -> Any:
+    return Field(default, description=description, examples=example and [example], **limits)
+
+
+def combined(query: Asked, form: BaseModel) -> Asked:
+    """The query with the fields that were sent beside a photo. Lists add up."""
+    values = query.model_dump()
+    for name, field in type(query).model_fields.items():
+        if (sent := getattr(form, name)) == field.default:
+            continue
+        if isinstance(sent, list):
+            sent = values[name] + sent
+        elif values[name] not in (field.default, sent):
+            raise GoeswithError(f"{name} differs between the query and the form: send it once.")
+        values[name] = sent
+    try:
+        return type(query)(**values)
+    except ValidationError as error:
+        raise RequestValidationError(error.errors()) from None
 
 
 class Strict(BaseModel):
@@ -25,195 +51,194 @@ class Strict(BaseModel):
 
 
 class OneItem(Strict):
-    item: Id
+    item: Id = about(NAME, example="linen-shirt")
 
 
 class Outfit(Strict):
-    item: list[Id] = Field(
-        [], max_length=policy.MAX_IDS, description="Repeat it for several items."
+    item: list[Id] = about(
+        f"{NAME} Repeat it for several.", [], example=["linen-shirt"], max_length=policy.MAX_IDS
     )
 
 
 class Filtering(Strict):
-    exclude: list[Id] = Field([], max_length=policy.MAX_EXCLUDED)
-    min_price: Amount | None = None
-    max_price: Amount | None = None
-    where: list[Text] = Field(
-        [],
-        max_length=policy.MAX_FILTERS,
-        description="Such as `brand=Acme`, `color!=red` or `price<50`.",
+    exclude: list[Id] = about("Items or styles to leave out.", [], max_length=policy.MAX_EXCLUDED)
+    min_price: Amount | None = about("The least that a piece may cost.", None)
+    max_price: Amount | None = about("The most that a piece may cost.", None)
+    where: list[Text] = about(
+        "Such as `brand=Acme`, `color!=red` or `price<50`.", [], max_length=policy.MAX_FILTERS
     )
-    size: list[Text] = Field(
-        [], max_length=policy.MAX_FILTERS, description="Such as `M` or `shoes=38`."
-    )
-    sold_out: bool = Field(False, description="Recommend what is out of stock too.")
+    size: list[Text] = about("Such as `M` or `shoes=38`.", [], max_length=policy.MAX_FILTERS)
+    sold_out: bool = about("Recommend what is out of stock too.", False)
+
+
+class Photographed(Strict):
+    photo: UploadFile = about("A garment that is not stored. The photo is not kept.")
 
 
 class SketchQuery(Outfit):
-    slot: Slot | None = Field(None, description="The slot wanted.")
-    title: Text | None = Field(None, description="The title of a garment that is not stored.")
-    query_slot: Slot | None = Field(None, description="That garment's own slot.")
+    slot: Slot | None = about("The slot wanted.", None)
+    title: Text | None = about("The title of a garment that is not stored.", None)
+    query_slot: Slot | None = about("That garment's own slot.", None)
 
 
 class MatchQuery(SketchQuery, Filtering):
-    k: int = Field(10, ge=1, le=policy.MAX_K, description="How many of each slot.")
-    pin: list[Id] = Field([], max_length=policy.MAX_IDS)
-    diversity: float = Field(0, ge=0, le=1)
+    k: int = about("How many of each slot.", 10, ge=1, le=policy.MAX_K)
+    pin: list[Id] = about("Ids to put first, if they are eligible.", [], max_length=policy.MAX_IDS)
+    diversity: float = about("From plain score order to the most varied list.", 0, ge=0, le=1)
+
+
+class Similarity(Filtering):
+    k: int = about("How many for each piece.", 10, ge=1, le=policy.MAX_K)
+
+
+class SimilarQuery(OneItem, Similarity):
+    pass
+
+
+class SimilarPhotoQuery(Similarity):
+    query_slot: Slot | None = about("Only the photo's piece of this slot.", None)
 
 
 class CompleteQuery(Outfit, Filtering):
-    k: int = Field(3, ge=1, le=policy.MAX_LOOKS)
-    budget: Amount | None = None
-    temperature: float | None = Field(None, allow_inf_nan=False, description="In degrees Celsius.")
-    occasion: Text | None = Field(None, description="Such as work, evening, sport or beach.")
-    extra: list[Extra] = Field([], max_length=4)
+    k: int = about("How many looks.", 3, ge=1, le=policy.MAX_LOOKS)
+    budget: Amount | None = about("The most that a whole look may cost.", None)
+    temperature: float | None = about("In degrees Celsius.", None, allow_inf_nan=False)
+    occasion: Text | None = about("Such as work, evening, sport or beach.", None)
+    extra: list[Extra] = about("The slots to add; by default what suits.", [], max_length=4)
 
 
 class RateQuery(Outfit, Filtering):
     pass
 
 
-class Paging(Strict):
-    offset: int = Field(0, ge=0, le=10**9)
-    limit: int = Field(48, ge=1, le=policy.MAX_PAGE)
+class GarmentsQuery(Strict):
+    slot: Slot | None = about("Only the garment of this slot.", None)
 
 
-class SearchQuery(Paging):
-    q: Text = Field("", description="Words to find in the public fields.")
-    slot: AnySlot | None = None
-
-
-class ScoresQuery(Strict):
-    queries: list[Id | Annotated[list[Id], Field(max_length=policy.MAX_IDS)]] = Field(
-        max_length=policy.MAX_K, description="Each is an id, or ids whose scores are averaged."
-    )
-    candidates: list[Id] = Field(max_length=policy.MAX_CANDIDATES)
-
-
-class ExportQuery(Filtering):
-    format: Text = Field("csv", description="csv, jsonl, parquet, shopify or woocommerce.")
-    k: int = Field(10, ge=1, le=policy.MAX_K)
-    slot: list[Slot] = []
-    spread: Amount = 0.5
-    replace_links: bool = False
-
-
-class ItemFields(edit_model()):  # type: ignore[misc]
-    id: Id
-    photo: Base64Bytes | None = Field(None, description="The photo's bytes in Base64.")
-
-
-class Reset(Strict):
-    id: Id
-    field: Text | None = Field(None, description="By default, all of them.")
-
-
-class Changed(BaseModel):
-    id: str = Field(description="The name that was asked for.")
-    ids: list[str] = Field(description="The items that changed.")
-    fields: list[str]
-
-
-class Retraining(Strict):
-    outfits: UploadFile | None = None
-    rules: list[UploadFile] = []
-    sketches: bool | None = None
-    set: list[Text] = Field([], description="A model's setting, as `name=value`.")
-
-
-class CatalogUpload(Strict):
-    catalog: UploadFile
-    photos: list[UploadFile] = Field([], description="Matched to `image` by their file names.")
-
-
-class Updating(CatalogUpload):
-    allow_drop: bool = False
-
-
-class Training(CatalogUpload, Retraining):
-    model: Text = DEFAULT_MODEL
-    seed: int = Field(0, ge=0, le=2**31)
-    column: list[Text] = Field([], description="One of your headers, as `ours=yours`.")
-    vocabulary: UploadFile | None = None
-
-
-class NewOutfit(Strict):
-    items: list[Id] = Field(min_length=2, max_length=policy.MAX_IDS)
-
-
-class ItemBase(BaseModel):
-    id: str
-    label: str = Field(description="The title, or a description if there is none.")
-    has_photo: bool
-
-
-_public: dict[str, Any] = {
-    field.name: (field.kind | None, Field(description=field.description))
-    for field in FIELDS
-    if field.public and field.name not in ItemBase.model_fields
-}
-Item: Any = create_model("Item", __base__=ItemBase, **_public)
-
-
-class Reason(BaseModel):
-    kind: str
-    name: str
-    text: str
-    value: float
-    share: float
-    ids: list[str]
-
-
-class Scored(BaseModel):
-    score: float
-    reasons: list[Reason]
-
-
-class Match(Item, Scored):  # type: ignore[misc]
+class SketchForm(SketchQuery, Photographed):
     pass
 
 
-class Matches(BaseModel):
-    matches: list[Match]
-    guesses: list[Guess] = Field(description="What the photo or the title was taken to be.")
+class MatchForm(MatchQuery, Photographed):
+    pass
 
 
-class Look(Scored):
-    ids: list[str]
-    items: list[Item]
-    price: float | None
-    missing: list[str]
+class SimilarForm(SimilarPhotoQuery, Photographed):
+    pass
 
 
-class Looks(BaseModel):
-    looks: list[Look]
+class GarmentsForm(GarmentsQuery, Photographed):
+    pass
 
 
-class Rating(Scored):
-    percentile: float
-    weakest: str
-    swap: Match | None
-    percentile_after_swap: float | None
-    missing: list[str]
-    clashes: list[Reason]
-    guesses: list[Guess] = Field([], description="The pieces that were found in the photos.")
+class RateForm(RateQuery):
+    photo: list[UploadFile] = about("A whole outfit, or each piece.", max_length=policy.MAX_IDS)
 
 
-class Scores(BaseModel):
-    scores: list[list[float]]
+class WidgetQuery(OneItem, Filtering):
+    variant: Text | None = about("The SKU that is chosen on the page, for its colourway.", None)
+    count: int = about("The most pieces to give.", 4, ge=1, le=policy.MAX_K)
+    slot: Slot | None = about("Only pieces of this slot, and not a look.", None)
+    swap: Slot | None = about("One piece of this slot, to wear with those in `keep`.", None)
+    keep: list[Id] = about("The rest of the look, for `swap`.", [], max_length=policy.MAX_IDS)
 
 
-class Page(BaseModel):
-    items: list[Item]
-    total: int
+class Event(Strict):
+    kind: Kind = about("What happened.", example="click")
+    item: Id | None = about("The piece; by default the page's own product.", None)
 
 
-class Shop(BaseModel):
-    slots: dict[str, int]
-    clashes: dict[str, list[str]] = Field(description="The slots that each is not worn with.")
-    can_sketch: bool
-    notice: str
+class Visit(Strict):
+    visitor: str = about(
+        "Random, and made up by the browser.", example="9f" * 16, pattern="^[0-9a-f]{32}$"
+    )
+    page: Id = about("The page's product.", example="linen-shirt")
+    events: list[Event] = about("What happened there.", max_length=policy.MAX_EVENTS)
 
 
-class Problem(BaseModel):
-    detail: str
+class ReportQuery(Strict):
+    days: int = about("How far back to look.", KEPT_DAYS, ge=1, le=KEPT_DAYS)
+
+
+class RulesQuery(Strict):
+    mine: int | None = about("Find so many new rules instead.", None, ge=1, le=policy.MAX_K)
+
+
+class Paging(Strict):
+    offset: int = about("How many items to skip.", 0, ge=0, le=10**9)
+    limit: int = about("The most items to give.", 48, ge=1, le=policy.MAX_PAGE)
+
+
+class SearchQuery(Paging):
+    q: Text = about("Words to find in the public fields.", "", example="linen")
+    slot: AnySlot | None = about("Only items of this slot.", None)
+
+
+class ScoresQuery(Strict):
+    queries: list[Id | Annotated[list[Id], Field(max_length=policy.MAX_IDS)]] = about(
+        "Each is an id, or ids whose scores are averaged.",
+        example=["linen-shirt"],
+        max_length=policy.MAX_K,
+    )
+    candidates: list[Id] = about("Ids.", example=["chinos"], max_length=policy.MAX_CANDIDATES)
+
+
+class Linking(Filtering):
+    k: int = about("Partners for each product.", 10, ge=1, le=policy.MAX_K)
+    slot: list[Slot] = about("Only partners of these slots.", [])
+    spread: Amount = about("How far an item gives way as it is on more pages.", 0.5)
+    replace_links: bool = about("Drop the links that the merchant chose.", False)
+
+
+class ExportQuery(Linking):
+    format: Text = about("csv, jsonl, parquet, shopify or woocommerce.", "csv")
+
+
+class Publishing(Linking):
+    dry_run: bool = about("Work the changes out, and write nothing.", False, example=True)
+    undo: bool = about("Take the last run back instead.", False)
+
+
+class Syncing(Strict):
+    allow_drop: bool = about("Go on even if over half the items would be dropped.", False)
+
+
+class ItemFields(edit_model()):  # type: ignore[misc]
+    model_config = ConfigDict(json_schema_extra={"examples": [{"id": "chinos", "title": "Chinos"}]})
+
+    id: Id = about(NAME)
+    photo: Base64Bytes | None = about("The photo's bytes in Base64.", None)
+
+
+class Reset(Strict):
+    id: Id = about(NAME, example="linen-shirt")
+    field: Text | None = about("By default, all of them.", None, example="slot")
+
+
+class Retraining(Strict):
+    outfits: UploadFile | None = about("A table of outfits or orders.", None)
+    rules: list[UploadFile] = about("TOML files of style rules.", [])
+    sketches: bool | None = about("False skips what is done only for drawing.", None)
+    set: list[Text] = about("A model's setting, as `name=value`.", [])
+
+
+class CatalogUpload(Strict):
+    catalog: UploadFile = about("A table, a shop's export or a feed.")
+    photos: list[UploadFile] = about("Matched to `image` by their file names.", [])
+
+
+class Updating(CatalogUpload, Syncing):
+    pass
+
+
+class Training(CatalogUpload, Retraining):
+    model: Text = about("The model's name.", DEFAULT_MODEL)
+    seed: int = about("The same seed gives the same result.", 0, ge=0, le=2**31)
+    column: list[Text] = about("One of your headers, as `ours=yours`.", [])
+    vocabulary: UploadFile | None = about("A TOML file of more words.", None)
+
+
+class NewOutfit(Strict):
+    items: list[Id] = about(
+        "Its pieces.", example=["linen-shirt", "chinos"], min_length=2, max_length=policy.MAX_IDS
+    )

@@ -1,24 +1,37 @@
 """Recognise what the user handed over, and read it as a catalogue."""
 
-from collections.abc import Mapping
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
+from datetime import UTC, datetime
+from itertools import islice
 from pathlib import Path
 
 import polars as pl
 
-from goeswith.catalog.schema import Catalog
+from goeswith.catalog.schema import FEED, FILE, Catalog, Origin
 from goeswith.catalog.tables import Table, TableSource, key, read_table
-from goeswith.errors import GoeswithError
+from goeswith.errors import GoeswithError, ShopError
 from goeswith.platforms import merchant, shopify, woocommerce
+from goeswith.platforms.orders import MAX_ORDERS, order_table
 from goeswith.sources import folder, plain, research
-from goeswith.sources.outfits import read_outfits
+from goeswith.sources.outfits import names_of, read_outfits
+from goeswith.system.web import is_url
 
 HEADERS = plain.HEADERS | shopify.HEADERS | woocommerce.HEADERS | merchant.HEADERS
 TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".parquet", ".xlsx")
+ORDER_OVERLAP_SECONDS = 86_400  # an order can be listed some time after it was placed
 
 
 def read_catalog(source: TableSource, columns: Mapping[str, str] | None = None) -> Catalog:
-    """Read a table, a shop's export, a research set or a folder of photos. No photo is opened."""
+    """Read a table, an export, an address, a research set or a folder. No photo is opened."""
+    if isinstance(source, str) and is_url(source):
+        from goeswith.sources.addresses import find_origin
+
+        with _reading(source):
+            origin = find_origin(source)
+        return read_origin(origin, columns or {})
     path = Path(source).expanduser() if isinstance(source, str | Path) else None
     if path and path.is_dir():
         catalog = _from_folder(path, columns or {})
@@ -29,7 +42,50 @@ def read_catalog(source: TableSource, columns: Mapping[str, str] | None = None) 
         catalog = _from_file(source, columns or {})
     if catalog.items.is_empty():
         raise GoeswithError(f"{path or 'The table'} holds no items: export the catalogue again.")
-    return catalog
+    return replace(catalog, origin=Origin(str(path.absolute()), FILE)) if path else catalog
+
+
+def read_origin(origin: Origin, columns: Mapping[str, str], since: float | None = None) -> Catalog:
+    """The whole catalogue or an error, and the orders that changed `since`."""
+    if origin.kind == FILE:
+        return read_catalog(Path(origin.address), columns)
+    with _reading(origin.address):
+        return _from_feed(origin, columns) if origin.kind == FEED else _from_shop(origin, since)
+
+
+@contextmanager
+def _reading(address: str) -> Iterator[None]:
+    from goeswith.sources.addresses import named
+
+    try:
+        yield
+    except ShopError as error:
+        raise ShopError(f"Cannot read {named(address)}: {error}. Nothing was changed.") from None
+
+
+def _from_feed(origin: Origin, columns: Mapping[str, str]) -> Catalog:
+    from goeswith.sources.addresses import as_links, download_feed
+
+    with tempfile.TemporaryDirectory() as scratch:
+        catalog = read_catalog(download_feed(origin.address, Path(scratch)), columns)
+    items = as_links(catalog.items, origin.address, Path(scratch))
+    return replace(catalog, items=items, origin=origin)
+
+
+def _from_shop(origin: Origin, since: float | None) -> Catalog:
+    from goeswith.platforms.api import Admin
+    from goeswith.sources.addresses import as_links, connect
+
+    shop, problems = connect(origin), list[str]()
+    if (table := shop.products(problems)).raw.is_empty():
+        raise ShopError("it lists no products")
+    catalog = _from_table(table, {}, problems)
+    catalog = replace(catalog, items=as_links(catalog.items, origin.address, table.folder))
+    if not isinstance(shop, Admin):  # it does not show the links that an import would overwrite
+        return replace(catalog, origin=origin, source=None)
+    start = datetime.fromtimestamp(since - ORDER_OVERLAP_SECONDS, UTC) if since else None
+    orders = order_table(islice(shop.orders(start, problems), MAX_ORDERS), names_of(catalog.items))
+    return replace(catalog, origin=replace(origin, admin=True), orders=orders)
 
 
 def _from_file(source: TableSource, columns: Mapping[str, str]) -> Catalog:
@@ -49,9 +105,6 @@ def _from_table(
         )
     if not columns and shopify.recognises(table):
         name, items, source = "Shopify", shopify.read(table, problems), table.raw
-        if not table.whole:  # importing it without those rows would delete their variants
-            source = None
-            problems.append(f"no import file can be made until {table.name} is mended")
     elif not columns and woocommerce.recognises(table):
         name, items, source = "WooCommerce", woocommerce.read(table, problems), table.raw
     elif not columns and (feed or merchant.recognises(table)):
@@ -60,6 +113,9 @@ def _from_table(
         raise GoeswithError(f"{table.name} holds orders, not products: give it as the outfits.")
     else:
         name, items = "table", plain.read(table, columns)
+    if source is not None and not table.whole:  # links to the missing rows would seem dead
+        source = None
+        problems.append(f"no import file can be made until {table.name} is mended")
     items = plain.standardise(items, table.folder, problems, typed=table.typed)
     return Catalog(items, name, problems, source=source)
 

@@ -2,7 +2,7 @@
 
 import io
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 from safetensors.numpy import load_file, save
 
+from goeswith.catalog.schema import Origin
 from goeswith.catalog.slots import ALL_SLOTS
 from goeswith.features.blobs import BlobStore
 from goeswith.features.encoders.spec import EncoderSpec
@@ -38,7 +39,8 @@ def write(folder: Path, snapshot: Snapshot) -> None:
         "encoder": asdict(snapshot.items.photos.encoder),
         "config": asdict(training.config),
         "training": {"time": training.time, "counts": training.counts},
-        "reading": {name: value for name, value in vars(reading).items() if name != "export"},
+        "reading": asdict(replace(reading, export=None, orders=None)),
+        "orders": reading.orders is not None,
         "rules": [rule.to_json() for rule in model.rules],
         "edits": snapshot.edits.to_rows(),
         "vectors": list(snapshot.vectors),
@@ -53,6 +55,7 @@ def write(folder: Path, snapshot: Snapshot) -> None:
         "items": snapshot.items.frame,
         "originals": snapshot.originals,
         "outfits": training.outfits,
+        **({} if reading.orders is None else {"orders": reading.orders}),
     }
     for name, table in tables.items():
         (folder / f"{name}.parquet").write_bytes(as_parquet(table))
@@ -90,8 +93,14 @@ def read(folder: Path, blobs: BlobStore) -> Snapshot:
     )
     config, items = Config(**manifest["config"]), table("items")
     export = np.memmap(folder / "source.parquet", mode="r").data if manifest["source"] else None
+    origin = manifest["reading"].get("origin")
+    reading = manifest["reading"] | {
+        "export": export,
+        "origin": origin and Origin(**origin),
+        "orders": table("orders") if manifest.get("orders") else None,
+    }
     return Snapshot(
-        Reading(**manifest["reading"], export=export),
+        Reading(**reading),
         Training(**manifest["training"], model=model, config=config, outfits=table("outfits")),
         Edits.from_rows(manifest["edits"]),
         Items(items, Photos(EncoderSpec(**manifest["encoder"]), blobs)),

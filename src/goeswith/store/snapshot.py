@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from goeswith.catalog.describe import ShopFacts
+from goeswith.catalog.schema import Origin
 from goeswith.features.items import Items
 from goeswith.models.approximate import SlotIndexes
 from goeswith.models.base import Arrays, Model
@@ -30,6 +31,9 @@ class Reading:
     format: str = "table"
     problems: list[str] = field(default_factory=list)
     export: memoryview | None = None  # a shop's own file, as Parquet
+    origin: Origin | None = None
+    orders: pl.DataFrame | None = None  # an `order_table`
+    turnover: int = 0  # how many items updates have added and dropped since `train`
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,9 @@ class Training:
     model: Model
     config: Config
     outfits: pl.DataFrame  # an `outfit_table`, whose items the catalogue may have dropped
-    counts: dict[str, int]  # of the "items", and of those with "photos" and with "text"
+    counts: dict[
+        str, int
+    ]  # of the "items", and of those with "photos" and with "text"; and "turnover"
 
 
 @dataclass(frozen=True)

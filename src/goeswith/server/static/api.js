@@ -33,7 +33,7 @@ export function ask(path, query, photo) {
 
 export const get = async (...question) => (await ask(...question)).json();
 
-export async function write(method, path, value) {
+export async function withToken(method, path, value) {
   const attempt = () =>
     send(address(path), {
       method,
@@ -63,6 +63,6 @@ function askForToken() {
     dialog.onclose = () =>
       dialog.returnValue
         ? resolve(dialog.querySelector("input").value.trim())
-        : reject(new Error("Nothing was saved."));
+        : reject(new Error("This needs the token."));
   });
 }

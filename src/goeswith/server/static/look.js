@@ -1,6 +1,6 @@
 // A look built around one piece: lock, swap and restyle while its rating follows.
 
-import { get, write } from "./api.js";
+import { get, withToken } from "./api.js";
 import { SLOT_NAMES, card, el, fill, money, note, reporting, toast } from "./dom.js";
 
 const ORDER = Object.keys(SLOT_NAMES);
@@ -76,7 +76,7 @@ export class Look {
     const prices = this.#pieces.map((piece) => piece.price);
     const total = prices.includes(null) ? null : money(prices.reduce((a, b) => a + b));
     const save = async () => {
-      await write("POST", "outfits", { items: ids(this.#pieces) });
+      await withToken("POST", "outfits", { items: ids(this.#pieces) });
       toast("Look saved. The next training will learn from it.");
     };
     const percent = Math.min(99, Math.floor(rating.percentile));

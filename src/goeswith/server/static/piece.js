@@ -1,6 +1,6 @@
 // The pages of one stored item and of an uploaded photo.
 
-import { get, write } from "./api.js";
+import { get, withToken } from "./api.js";
 import { SLOT_NAMES, el, linkTo, money, note, picture, reporting, toast } from "./dom.js";
 import { Look } from "./look.js";
 import { partners } from "./partners.js";
@@ -17,7 +17,7 @@ function slotChoice(options, chosen, onchange) {
 export async function itemPage(shop, id, redraw) {
   const item = await get("item", { item: id });
   const refile = async (event) => {
-    await write("PATCH", "items", { id: item.id, slot: event.target.value }).finally(redraw);
+    await withToken("PATCH", "items", { id: item.id, slot: event.target.value }).finally(redraw);
     toast("Slot corrected.");
   };
   const hero = el(
@@ -52,7 +52,7 @@ export function photoPage(shop, photo) {
   };
   const keep = async () => {
     const id = `${photo.name} ${new Date().toISOString()}`;
-    await write("POST", "items", { id, slot, photo: await base64(photo) });
+    await withToken("POST", "items", { id, slot, photo: await base64(photo) });
     location.hash = linkTo({ id });
   };
   const options = [["", "What it looks like"], ...Object.entries(SLOT_NAMES).slice(0, -1)];

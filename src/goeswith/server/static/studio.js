@@ -4,6 +4,7 @@ import { get } from "./api.js";
 import { browse } from "./browse.js";
 import { fill } from "./dom.js";
 import { itemPage, photoPage } from "./piece.js";
+import { reportPage } from "./report.js";
 
 const view = document.getElementById("view");
 const search = document.getElementById("search");
@@ -16,6 +17,7 @@ function draw() {
   return fill(view, async () => {
     const shop = await get("shop");
     document.getElementById("notice").textContent = shop.notice;
+    if (state.has("report")) return reportPage();
     if (state.has("item")) return itemPage(shop, state.get("item"), draw);
     return state.has("photo") && photo
       ? photoPage(shop, photo)

@@ -1,0 +1,75 @@
+"""What one product's page shows: the rest of a look that can be worn, spread over the shop."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from goeswith.catalog.slots import ALL_SLOTS, OTHER, SLOTS, open_slots
+from goeswith.knowledge.day import Day
+from goeswith.models.base import Scores
+from goeswith.ranking import looks, top
+from goeswith.ranking.index import ItemIndex
+from goeswith.ranking.related import page_handicaps
+
+ORDER = (*SLOTS[:3], *looks.EXTRAS)  # what a look needs most comes first
+
+
+@dataclass(frozen=True)
+class Shelf:
+    index: ItemIndex
+    page: int  # the row of the page's own item
+    eligible: NDArray[np.bool_]
+    spread: float
+
+    def look(self, count: int) -> list[int]:
+        """Up to `count` pieces that are worn with the page's item, and with each other."""
+        if self._slot(self.page) == OTHER:
+            return []
+        pieces = self._completed([], None, self.eligible)
+        if pieces and len(pieces) < count:
+            more = [slot for slot in looks.EXTRAS if slot not in map(self._slot, pieces)]
+            pieces += self._completed(pieces, more, self.eligible)
+        return sorted(pieces or self._partial(), key=lambda row: ORDER.index(self._slot(row)))[
+            :count
+        ]
+
+    def of_slot(self, slot: str, count: int, kept: list[int]) -> list[int]:
+        """The best of one slot, to go with the page's item and the `kept` pieces."""
+        worn = self.index.all_items[np.array([self.page, *kept])]
+        rows, scores = top.scored(self.index, worn, ALL_SLOTS.index(slot), self.eligible, count)
+        unit = self.index.model.spread or (float(scores.std()) if len(scores) else 0)
+        ranked = top.descending(rows, scores - unit * self._handicaps[rows], count)
+        styles = set(self.index.groups[worn.rows].tolist())
+        return [row for row, _ in top.one_per_style(self.index, ranked, count, styles)]
+
+    def swap(self, slot: str, kept: list[int]) -> list[int]:
+        """Another piece for a look's slot, judged with the whole look if that is whole."""
+        only = self.eligible & (self.index.items.slots == ALL_SLOTS.index(slot))
+        extras = [slot] if slot in looks.EXTRAS else []
+        return self._completed(kept, extras, only) or self.of_slot(slot, 1, kept)
+
+    def _completed(
+        self, kept: list[int], extras: list[str] | None, eligible: NDArray[np.bool_]
+    ) -> list[int]:
+        index, worn = self.index, [self.page, *kept]
+        anchors = index.all_items[np.array(worn)]
+        found = looks.complete(index, anchors, eligible, 1, None, extras, Day(), self._handicaps)
+        return [row for look in found for row in index.rows(look.ids).tolist() if row not in worn]
+
+    def _partial(self) -> list[int]:
+        """In a shop that cannot make a whole look, such as one with no bottoms."""
+        pieces: list[int] = []
+        for slot in ORDER:
+            free = open_slots(map(self._slot, [self.page, *pieces]))
+            if slot in free and slot in self.index.ranked_slots:
+                pieces += self.of_slot(slot, 1, pieces)
+        return pieces
+
+    def _slot(self, row: int) -> str:
+        return ALL_SLOTS[self.index.items.slots[row]]
+
+    @cached_property
+    def _handicaps(self) -> Scores:
+        return page_handicaps(self.index, self.page, self.spread)

@@ -1,0 +1,45 @@
+"""Keep the store fresh while it is served."""
+
+import asyncio
+import logging
+import sys
+import time
+from dataclasses import dataclass
+
+from goeswith.stylist import Stylist
+
+log = logging.getLogger("goeswith")
+
+
+@dataclass
+class Schedule:
+    live: Stylist
+    seconds: float
+    failures: int = 0  # in a row
+
+    async def run(self) -> None:
+        """Each sync is a process of its own, which slows no answer and frees all that it held."""
+        await asyncio.sleep(self.seconds - (age(self.live.state.reading.time) or self.seconds))
+        while True:
+            try:
+                failed = await self._sync()
+            except OSError as error:
+                log.warning("Cannot start a sync: %s", error)
+                failed = True
+            self.failures = self.failures + 1 if failed else 0
+            await asyncio.sleep(self.seconds)
+
+    async def _sync(self) -> bool:
+        command = [sys.executable, "-P", "-m", "goeswith", "sync", str(self.live.folder)]
+        process = await asyncio.create_subprocess_exec(*command)
+        try:
+            return await process.wait() != 0
+        except asyncio.CancelledError:
+            process.terminate()
+            await process.wait()
+            raise
+
+
+def age(timestamp: int) -> float | None:
+    """In seconds. A store from an earlier release does not know its times."""
+    return round(max(0.001, time.time() - timestamp / 1e9), 3) if timestamp else None

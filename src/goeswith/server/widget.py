@@ -1,0 +1,120 @@
+"""The public routes of the widget: what a product's page shows, and what visitors then do."""
+
+import time
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import APIRouter, HTTPException, Query, Request, Response
+
+from goeswith.catalog.schema import SHOPIFY, WOOCOMMERCE
+from goeswith.catalog.sizes import labels
+from goeswith.errors import UnknownItemError
+from goeswith.pipeline.queries import rankable
+from goeswith.ranking.filters import eligible
+from goeswith.ranking.shelf import Shelf
+from goeswith.ranking.similar import find_similar
+from goeswith.server import answers, schemas
+from goeswith.server.bodies import as_json
+from goeswith.server.policy import MAX_REPORTS_A_MINUTE, Policy
+from goeswith.server.public import PublicView
+from goeswith.server.work_queue import WorkQueue
+from goeswith.store.event_log import EventLog, Visit
+from goeswith.stylist import Stylist
+
+
+class RateLimit:
+    """Addresses are counted in memory alone, and forgotten each minute."""
+
+    def __init__(self) -> None:
+        self._minute, self._counts = 0, Counter[str]()
+
+    def check(self, address: str) -> None:
+        if (minute := int(time.monotonic() // 60)) != self._minute:
+            self._minute, self._counts = minute, Counter()
+        client = ":".join(address.split(":")[:4])  # one IPv6 customer has a whole /64
+        self._counts[client] += 1
+        if self._counts[client] > MAX_REPORTS_A_MINUTE:
+            raise HTTPException(429, "Too many events from this address.", {"retry-after": "60"})
+
+
+def routes_of(live: Stylist, policy: Policy) -> APIRouter:
+    routes, writer, limit = APIRouter(), WorkQueue(), RateLimit()
+    log = EventLog(live.folder or Path())
+
+    @routes.get("/widget", response_model=answers.Shelf)
+    def widget(query: Annotated[schemas.WidgetQuery, Query()]) -> Response:
+        """What a product's page shows: the rest of a look, or substitutes if it is sold out."""
+        view = PublicView(live, policy)
+        page = _page_row(view, query)
+        kind, rows = _chosen(view, page, query, policy.spread)
+        platform = view.stylist.state.reading.format.lower()
+        return as_json(
+            {
+                "page": view.index.group_names[page],
+                "kind": kind,
+                "pieces": [_piece(view, row) for row in rows],
+                "platform": platform if platform in (SHOPIFY, WOOCOMMERCE) else None,
+                "holdout": policy.holdout,
+            }
+        )
+
+    @routes.post("/events", status_code=204)
+    async def events(visit: schemas.Visit, request: Request) -> None:
+        """Record what a visitor did. A repeat, or a piece that is not on sale here, is ignored."""
+        limit.check(request.client.host if request.client else "")
+        view, happened = PublicView(live, policy), []
+        page = view.index.group_names[view.index.row(*view.ids([visit.page]))]
+        for event in visit.events:
+            with suppress(UnknownItemError):
+                happened.append((event.kind, view.ids([event.item])[0] if event.item else page))
+        await writer.run(log.add, [Visit(visit.visitor, page, happened)], policy.holdout)
+
+    return routes
+
+
+def _page_row(view: PublicView, query: schemas.WidgetQuery) -> int:
+    """Of a style's colourways, the chosen one, or else the first that is in stock."""
+    index, in_stock = view.index, eligible(view.index, {})
+    view.ids([query.item])
+    rows = [row for row in index.named(query.item).tolist() if index.visible[row]]
+    chosen = set(index.named(query.variant).tolist()) if query.variant else set()
+    return max(rows, key=lambda row: (row in chosen, bool(in_stock[row])))
+
+
+def _chosen(
+    view: PublicView, page: int, query: schemas.WidgetQuery, spread: float
+) -> tuple[str, list[int]]:
+    index, passing = view.index, eligible(view.index, view.filters(query))
+    shelf = Shelf(index, page, passing, spread)
+    if query.swap:
+        kept = index.rows(view.ids(query.keep)).tolist()
+        return "look", shelf.swap(rankable(index, query.swap), kept)
+    if query.slot:
+        return "slot", shelf.of_slot(rankable(index, query.slot), query.count, [])
+    if not index.frame["in_stock"][page]:
+        alike = find_similar(index, index.all_items[page : page + 1], passing, query.count)
+        if alike:
+            return "substitutes", [index.row(match.id) for match in alike]
+    return "look", shelf.look(query.count)
+
+
+def _piece(view: PublicView, row: int) -> dict[str, Any]:
+    card, frame = view.describe.cards([view.index.ids[row]])[0], view.index.frame
+    known = frame["_variants"][row] if "_variants" in frame.columns else None
+    if known is None:
+        return card | {"link": card["url"], "variants": None}
+    variants = known.to_list()
+    on_sale = [variant for variant in variants if variant["in_stock"]]
+    links = [v["url"] for v in on_sale if (v["url"] or "").startswith(card["url"] or "?")]
+    sizes = [tuple(labels(variant["size"])) for variant in variants]
+    by_size = len(set(sizes)) == len(sizes) and all(len(size) < 2 for size in sizes)
+    prices = {variant["price"] for variant in on_sale} - {None}
+    priced = len(prices) > 1 and min(prices) == card["price"]  # and so no sale or edit applies
+    offers = [
+        {name: v[name] for name in ("id", "size", "in_stock")}
+        | {"price": v["price"] if priced else None}
+        for v in (variants if by_size else ())
+    ]
+    return card | {"link": links[0] if links else card["url"], "variants": offers}

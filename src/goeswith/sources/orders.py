@@ -1,0 +1,47 @@
+"""Read what a file of orders says of their value and of the widget's visitors."""
+
+import time
+
+import polars as pl
+
+from goeswith.catalog.tables import TableSource, first_of, read_table
+from goeswith.catalog.values import numbers
+from goeswith.errors import GoeswithError
+from goeswith.platforms.orders import VISITOR_MARK, Order, merged, order_table
+
+IDS = ("order_id", "order", "order_number", "name", "id")
+VALUES = ("subtotal", "value", "total", "order_total")
+MARKS = ("visitor", "goeswith", "meta_goeswith", "note_attributes")
+DATES = ("created_at", "date", "order_date")
+
+
+def read_order_values(source: TableSource) -> pl.DataFrame | None:
+    """Shopify's order export, or any table with an order, its value and its visitor."""
+    table = read_table(source, {*IDS, *VALUES, *MARKS})
+    cells = table.cells()
+    if not all(set(names) & set(cells.columns) for names in (IDS, VALUES, MARKS)):
+        raise GoeswithError(
+            f"{table.name} cannot be tied to visitors: give Shopify's order export, or a table "
+            "with the columns order_id, value and visitor."
+        )
+    mark = rf"(?m)^(?:{VISITOR_MARK}:\s*)?([0-9a-f]{{32}})\s*$"
+    orders = (
+        cells.select(
+            order=first_of(cells, *IDS),
+            value=first_of(cells, *VALUES),
+            visitor=first_of(cells, *MARKS).str.extract(mark),
+            date=first_of(cells, *DATES).str.head(10).str.to_date("%Y-%m-%d", strict=False),
+            cancelled=first_of(cells, "cancelled_at"),
+        )
+        .group_by("order")
+        .agg(pl.all().first(ignore_nulls=True))
+        .drop_nulls(["order", "visitor"])
+    )
+    # The day's end, in any time zone: an order is not counted if it came before the visit.
+    moment = (pl.col("date").dt.epoch("s") + 36 * 3600).fill_null(time.time())
+    orders = orders.with_columns(numbers(orders["value"], typed=table.typed), date=moment)
+    read = (
+        Order(order, date, value, visitor, [], bool(cancelled))
+        for order, value, visitor, date, cancelled in orders.rows()
+    )
+    return merged(None, order_table(read, {}))

@@ -1,0 +1,577 @@
+"""A Shopify shop and a WooCommerce shop on loopback, written from the platforms' documentation.
+
+Both sell the same `Product`s. With SHOPIFY_SCHEMA naming Shopify's own schema, the Admin API is
+answered through that schema, and otherwise through the part of it in data/shopify.graphql.
+"""
+
+import base64
+import contextlib
+import gzip
+import hashlib
+import http.server
+import json
+import os
+import re
+import threading
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from types import SimpleNamespace
+from urllib.parse import parse_qsl, urlsplit
+
+import graphql
+
+TOKEN, KEY, SECRET = "shpat_0123456789abcdef", "ck_0123456789", "cs_9876543210"
+COLOURS, SIZES = ("Navy", "White", "Black", "Olive"), ("S", "M", "L")
+KINDS = {"Shirt": "Tops", "Jeans": "Bottoms", "Dress": "Dresses", "Boots": "Shoes", "Tote": "Bags"}
+
+
+@dataclass
+class Variant:
+    id: int
+    colour: str
+    size: str
+    price: float
+    in_stock: bool = True
+
+    @property
+    def sku(self):
+        return f"sku-{self.id}"
+
+
+@dataclass
+class Product:
+    id: int
+    handle: str
+    title: str
+    kind: str
+    variants: list
+    gender: str = "Women"
+    published: bool = True
+    image: str | None = None
+    links: list = field(default_factory=list)  # ids
+
+    def sell_out(self):
+        for variant in self.variants:
+            variant.in_stock = False
+
+
+@dataclass
+class Order:
+    id: int
+    variants: list
+    visitor: str | None = None
+    cancelled: bool = False
+    time: str = "2026-03-01T10:00:00"
+
+
+def product(number):
+    """`shirt-0`, `jeans-1` and so on, each in two colours and three sizes."""
+    name, kind = list(KINDS.items())[number % len(KINDS)]
+    pairs = [(COLOURS[(number + shade) % 4], size) for shade in (0, 1) for size in SIZES]
+    variants = [
+        Variant(100_000 + 100 * number + n, *pair, 20 + number % 50) for n, pair in enumerate(pairs)
+    ]
+    return Product(1000 + number, f"{name.lower()}-{number}", f"{name} {number}", kind, variants)
+
+
+class StandIn:
+    """`fault` is asked about each request first, and may give the reply in the shop's place."""
+
+    def __init__(self, size=20):
+        self.products = [product(number) for number in range(size)]
+        self.orders, self.requests, self.written, self.cart, self.files = [], [], [], [], {}
+        self.fault = lambda request: None
+
+    def __getitem__(self, handle):
+        return next(p for p in self.products if handle in (p.handle, p.id))
+
+    def links(self):
+        return {p.handle: list(p.links) for p in self.products}
+
+    def reply(self, request):
+        self.requests.append(request)
+        if reply := self.fault(request):
+            return reply
+        if request.path in self.files:
+            body = self.files[request.path]
+            tag = f'"{hashlib.md5(body).hexdigest()}"'
+            request.unchanged = request.headers.get("if-none-match") == tag
+            kind = {"content-type": "text/html"} if request.path.endswith(".html") else {}
+            return (304, b"") if request.unchanged else (200, body, {"etag": tag} | kind)
+        return self.answer(request) or (404, {"errors": "Not Found"})
+
+    def answer(self, request):
+        return None
+
+    @contextlib.contextmanager
+    def running(self):
+        shop = self
+
+        class Handler(http.server.BaseHTTPRequestHandler):
+            def do_GET(self):
+                url, size = urlsplit(self.path), int(self.headers.get("content-length", 0))
+                request = SimpleNamespace(
+                    method=self.command,
+                    path=url.path,
+                    query=dict(parse_qsl(url.query)),
+                    headers=self.headers,
+                    body=self.rfile.read(size).decode(),
+                )
+                status, body, headers = (*shop.reply(request), {})[:3]
+                body = body if isinstance(body, bytes) else json.dumps(body).encode()
+                with contextlib.suppress(ConnectionError):
+                    self.send_response(status)
+                    for name, value in ({"content-length": len(body)} | headers).items():
+                        self.send_header(name, str(value))
+                    self.end_headers()
+                    self.wfile.write(body)
+
+            do_POST = do_GET  # noqa: N815
+
+            def log_message(self, *_):
+                pass
+
+        class Server(http.server.ThreadingHTTPServer):
+            request_queue_size = 128
+
+        with Server(("127.0.0.1", 0), Handler) as server:
+            self.url = f"http://127.0.0.1:{server.server_port}"
+            threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+            yield self
+            server.shutdown()
+
+
+@cache
+def shopify_schema():
+    if real := os.environ.get("SHOPIFY_SCHEMA"):
+        described = json.loads(gzip.decompress(Path(real).read_bytes()))["data"]
+        return graphql.build_client_schema(described, assume_valid=True)
+    return graphql.build_schema((Path(__file__).parent / "data/shopify.graphql").read_text())
+
+
+def gid(kind, number):
+    return f"gid://shopify/{kind}/{number}"
+
+
+def number_of(gid):
+    return int(gid.rpartition("/")[2])
+
+
+def connection(things, shape):
+    def page(_, first, after=None, **__):
+        assert 0 < first <= 250
+        start = int(after or 0)
+        info = {"hasNextPage": start + first < len(things), "endCursor": str(start + first)}
+        return {
+            "nodes": [shape(thing) for thing in things[start : start + first]],
+            "pageInfo": info,
+        }
+
+    return page
+
+
+def denied(*_, **__):
+    raise graphql.GraphQLError("Access denied", extensions={"code": "ACCESS_DENIED"})
+
+
+class Shopify(StandIn):
+    environment = (("SHOPIFY_ACCESS_TOKEN", TOKEN),)
+    largest_page, scopes, attributes = 250, ("read_orders", "read_metaobjects"), None
+
+    def answer(self, request):
+        if request.path == "/products.json":
+            limit, page = (
+                min(250, int(request.query.get("limit", 30))),
+                request.query.get("page", 1),
+            )
+            shown = [p for p in self.products if p.published][limit * (int(page) - 1) :][:limit]
+            return 200, {"products": list(map(self.listed, shown))}
+        if found := re.fullmatch(r"/products/(.+)\.js", request.path):
+            variants = [
+                {"id": v.id, "options": [v.size, v.colour], "available": v.in_stock}
+                for v in self[found[1]].variants
+            ]
+            return 200, {"variants": variants}
+        if request.path == "/cart/add.js":
+            self.cart += [line["id"] for line in json.loads(request.body)["items"]]
+            return 200, {}
+        if request.path == "/cart/update.js":
+            self.attributes = json.loads(request.body)["attributes"]
+            return 200, {}
+        if request.path == "/admin/oauth/access_token":
+            grant = {"grant_type": "client_credentials", "client_id": KEY, "client_secret": SECRET}
+            granted = dict(parse_qsl(request.body)) == grant
+            return (200, {"access_token": TOKEN, "expires_in": 86399}) if granted else (401, {})
+        if re.fullmatch(r"/admin/api/20\d\d-\d\d/graphql\.json", request.path):
+            if request.headers.get("x-shopify-access-token") != TOKEN:
+                return 401, {"errors": "[API] Invalid API key or access token"}
+            return 200, self.graphql(**json.loads(request.body))
+        return None
+
+    def listed(self, p):
+        variants = [
+            {"id": v.id, "sku": v.sku, "option1": v.size, "option2": v.colour, "option3": None}
+            | {"price": f"{v.price:.2f}", "available": v.in_stock, "featured_image": None}
+            for v in p.variants
+        ]
+        return {
+            "id": p.id,
+            "handle": p.handle,
+            "title": p.title,
+            "body_html": "<p>Soft &amp; light</p>",
+            "vendor": "Acme",
+            "product_type": p.kind,
+            "tags": [p.gender, "new"],
+            "options": [{"name": "Size", "position": 1}, {"name": "Colour", "position": 2}],
+            "variants": variants,
+            "images": [{"src": p.image, "variant_ids": []}] if p.image else [],
+        }
+
+    def graphql(self, query, variables):
+        if variables.get("first", 0) > self.largest_page:
+            too_much = {
+                "message": "Query cost is too high",
+                "extensions": {"code": "MAX_COST_EXCEEDED"},
+            }
+            return {"errors": [too_much]}
+        root = {
+            "products": connection(self.products, self.node),
+            "product": lambda _, id: self.node(self[number_of(id)]),  # noqa: A006
+            "orders": self.order_page if "read_orders" in self.scopes else denied,
+            "metafieldsSet": self.set_links,
+            "metafieldsDelete": self.delete_links,
+        }
+        return graphql.graphql_sync(shopify_schema(), query, root, None, variables).formatted
+
+    def node(self, p):
+        def metafield(_, namespace, key):
+            if (namespace, key) == ("shopify", "fabric"):
+                cotton = connection([{"__typename": "Metaobject", "handle": "cotton"}], dict)
+                return {"references": cotton if "read_metaobjects" in self.scopes else denied}
+            if key == "complementary_products" and p.links:
+                value = json.dumps([gid("Product", number) for number in p.links])
+                return {"value": value, "compareDigest": self.digest(p)}
+            return None
+
+        def variant(v):
+            options = [{"name": "Size", "value": v.size}, {"name": "Colour", "value": v.colour}]
+            return {
+                "id": gid("ProductVariant", v.id),
+                "sku": v.sku,
+                "price": f"{v.price:.2f}",
+                "availableForSale": v.in_stock,
+                "selectedOptions": options,
+                "inventoryItem": {"unitCost": {"amount": "7.0"}},
+            }
+
+        photo = {"__typename": "MediaImage", "preview": {"image": {"url": p.image}}}
+        return {
+            "id": gid("Product", p.id),
+            "handle": p.handle,
+            "title": p.title,
+            "descriptionHtml": "<p>Soft &amp; light</p>",
+            "vendor": "Acme",
+            "productType": p.kind,
+            "tags": [p.gender, "new"],
+            "status": "ACTIVE" if p.published else "DRAFT",
+            "publishedAt": "2026-01-01T00:00:00Z" if p.published else None,
+            "isGiftCard": False,
+            "featuredMedia": photo if p.image else None,
+            "metafield": metafield,
+            "variants": connection(p.variants, variant),
+        }
+
+    def order_page(self, info, query=None, **page):
+        def node(order):
+            lines = [
+                {"sku": v.sku, "variant": {"id": gid("ProductVariant", v.id)}}
+                for v in order.variants
+            ]
+            marks = {"gift note": "For Buyer Name", "_goeswith": order.visitor}
+            return {
+                "id": gid("Order", order.id),
+                "createdAt": f"{order.time}Z",
+                "cancelledAt": f"{order.time}Z" if order.cancelled else None,
+                "test": False,
+                "currentSubtotalPriceSet": {
+                    "shopMoney": {"amount": str(sum(v.price for v in order.variants))}
+                },
+                "customAttributes": [{"key": k, "value": v} for k, v in marks.items() if v],
+                "lineItems": connection([*lines, {"sku": "Buyer Name", "variant": None}], dict),
+            }
+
+        since = re.fullmatch(r"updated_at:>='(.+)Z'", query)[1] if query else ""
+        changed = [order for order in self.orders if order.time >= since or order.cancelled]
+        return connection(changed[::-1], node)(info, **page)
+
+    def digest(self, p):
+        return hashlib.sha256(str(p.links).encode()).hexdigest() if p.links else None
+
+    def set_links(self, _, metafields):
+        """All or nothing, and only if no one has changed them since they were read."""
+        assert len(metafields) <= 25
+        refusals, ids = [], {p.id for p in self.products}
+        for place, entry in enumerate(metafields):
+            links = list(map(number_of, json.loads(entry["value"])))
+            assert entry["namespace"] == "shopify--discovery--product_recommendation"
+            assert (entry["key"], entry["type"]) == (
+                "complementary_products",
+                "list.product_reference",
+            )
+            assert 0 < len(links) <= 10
+            if (
+                entry["compareDigest"] != self.digest(self[number_of(entry["ownerId"])])
+                or set(links) - ids
+            ):
+                message = "The resource has been updated since it was loaded."
+                refusals.append(
+                    {
+                        "field": ["metafields", str(place)],
+                        "message": message,
+                        "code": "STALE_OBJECT",
+                    }
+                )
+        for entry in () if refusals else metafields:
+            owner = self[number_of(entry["ownerId"])]
+            owner.links = list(map(number_of, json.loads(entry["value"])))
+            self.written.append(owner.handle)
+        return {"userErrors": refusals}
+
+    def delete_links(self, _, metafields):
+        for entry in metafields:
+            owner = self[number_of(entry["ownerId"])]
+            owner.links = []
+            self.written.append(owner.handle)
+        return {"userErrors": []}
+
+    def export(self):
+        """The rows of its product export."""
+        handles = {p.id: p.handle for p in self.products}
+        for p in self.products:
+            own = {
+                "Title": p.title,
+                "Body (HTML)": "<p>Soft &amp; light</p>",
+                "Vendor": "Acme",
+                "Type": p.kind,
+                "Tags": f"{p.gender}, new",
+                "Status": "active" if p.published else "draft",
+                "Option1 Name": "Size",
+                "Option2 Name": "Colour",
+                self.column: "; ".join(handles.get(number, "gone") for number in p.links),
+            }
+            for place, v in enumerate(p.variants):
+                yield (
+                    {"Handle": p.handle}
+                    | (dict.fromkeys(own) if place else own)
+                    | {
+                        "Option1 Value": v.size,
+                        "Option2 Value": v.colour,
+                        "Variant SKU": v.sku,
+                        "Variant Inventory Qty": str(3 * v.in_stock),
+                        "Variant Price": f"{v.price:.2f}",
+                    }
+                )
+
+    column = (
+        "Complementary products (product.metafields."
+        "shopify--discovery--product_recommendation.complementary_products)"
+    )
+
+    def take_import(self, rows):
+        for row in rows:
+            assert list(row) == ["Handle", "Title", self.column]
+            own = self[row["Handle"]]
+            own.links = [self[handle].id for handle in row[self.column].split("; ") if handle]
+            own.published = True  # as the file has no Status
+
+
+class WooCommerce(StandIn):
+    environment = (("WOOCOMMERCE_CONSUMER_KEY", KEY), ("WOOCOMMERCE_CONSUMER_SECRET", SECRET))
+
+    def answer(self, request):
+        api, _, path = (
+            request.path.removeprefix("/wp-json/wc/").replace("store/v1", "store").partition("/")
+        )
+        if api not in ("store", "v3"):
+            return None
+        pair = base64.b64encode(f"{KEY}:{SECRET}".encode()).decode()
+        if api == "v3" and request.headers.get("authorization") != f"Basic {pair}":
+            return 401, {"code": "woocommerce_rest_cannot_view"}
+        if path == "products/categories":
+            return self.page(request, list(self.categories().values()))
+        return self.store(request, path) if api == "store" else self.rest(request, path)
+
+    def categories(self):
+        found = {}
+        for gender in ("Women", "Men"):
+            parent = found[gender] = {"id": len(found) + 1, "name": gender, "parent": 0}
+            for kind in KINDS.values():
+                found[gender, kind] = {"id": len(found) + 1, "name": kind, "parent": parent["id"]}
+        return found
+
+    def page(self, request, things):
+        size, page = int(request.query.get("per_page", 10)), int(request.query.get("page", 1))
+        assert size <= 100
+        shown = things[size * (page - 1) :][:size]
+        if fields := request.query.get("_fields"):
+            shown = [{name: thing[name] for name in fields.split(",")} for thing in shown]
+        return 200, shown, {"X-WP-Total": len(things), "X-WP-TotalPages": -(-len(things) // size)}
+
+    def shared(self, p):
+        category = self.categories()[p.gender, p.kind]
+        return {
+            "id": p.id,
+            "name": p.title,
+            "type": "variable",
+            "sku": p.handle,
+            "permalink": f"{self.url}/product/{p.handle}/",
+            "short_description": "<p>Soft &amp; light</p>",
+            "categories": [{"id": category["id"], "name": category["name"]}],
+            "images": [{"src": p.image}] if p.image else [],
+        }
+
+    def variation(self, p, v):
+        query = f"attribute_pa_colour={v.colour.lower()}&attribute_pa_size={v.size.lower()}"
+        return {"id": v.id, "sku": v.sku, "permalink": f"{self.url}/product/{p.handle}/?{query}"}
+
+    def store(self, request, path):
+        def offer(v):
+            prices = {"price": str(round(100 * v.price)), "currency_minor_unit": 2}
+            return {"prices": prices, "is_in_stock": v.in_stock}
+
+        def listed(p):
+            terms = {"Size": SIZES, "Colour": COLOURS}
+            attributes = [
+                {"name": name, "terms": [{"name": t, "slug": t.lower()} for t in terms[name]]}
+                for name in terms
+            ]
+            variations = [
+                {
+                    "id": v.id,
+                    "attributes": [
+                        {"name": "Size", "value": v.size.lower()},
+                        {"name": "Colour", "value": v.colour.lower()},
+                    ],
+                }
+                for v in p.variants
+            ]
+            return (
+                self.shared(p)
+                | offer(p.variants[0])
+                | {"attributes": attributes, "variations": variations}
+            )
+
+        shown = [p for p in self.products if p.published]
+        if path == "products" and request.query.get("type") == "variation":
+            own = {"type": "variation", "attributes": [], "variations": []}
+            return self.page(
+                request, [self.variation(p, v) | offer(v) | own for p in shown for v in p.variants]
+            )
+        if path == "cart/add-item" and request.headers.get("nonce") == "n0nce":
+            self.cart.append(json.loads(request.body)["id"])
+            return 201, {}
+        if path == "cart":
+            return 200, {}, {"Nonce": "n0nce"}
+        return self.page(request, list(map(listed, shown))) if path == "products" else None
+
+    def rest(self, request, path):
+        def listed(p):
+            return self.shared(p) | {
+                "status": "publish" if p.published else "draft",
+                "regular_price": "",
+                "attributes": [
+                    {"name": "Size", "options": SIZES},
+                    {"name": "Colour", "options": COLOURS},
+                ],
+                "upsell_ids": p.links,
+                "variations": [v.id for v in p.variants],
+            }
+
+        def variation(p, v):
+            return self.variation(p, v) | {
+                "regular_price": "999",
+                "sale_price": str(v.price),
+                "date_on_sale_from_gmt": "2020-01-01T00:00:00",
+                "date_on_sale_to_gmt": "2090-01-01T23:59:59",
+                "stock_status": "instock" if v.in_stock else "outofstock",
+                "attributes": [
+                    {"name": "Size", "option": v.size},
+                    {"name": "Colour", "option": v.colour},
+                ],
+                "image": None,
+            }
+
+        def ordered(order):
+            marks = {"gift note": {"for": "Buyer Name"}, "_goeswith": order.visitor}
+            return {
+                "id": order.id,
+                "status": "cancelled" if order.cancelled else "completed",
+                "date_created_gmt": order.time,
+                "billing": {"first_name": "Buyer Name"},
+                "line_items": [
+                    {"variation_id": v.id, "sku": "", "total": str(v.price)} for v in order.variants
+                ],
+                "meta_data": [{"key": k, "value": v} for k, v in marks.items() if v],
+            }
+
+        if found := re.fullmatch(r"products/(\d+)/variations", path):
+            parent = self[int(found[1])]
+            return self.page(request, [variation(parent, v) for v in parent.variants])
+        if path == "orders":
+            since = request.query.get("modified_after", "")
+            changed = [order for order in self.orders if order.time > since or order.cancelled]
+            return self.page(request, list(map(ordered, changed[::-1])))
+        if path == "products/batch":
+            updates = json.loads(request.body)["update"]
+            assert len(updates) <= 100
+            return 200, {"update": list(map(self.update, updates))}
+        return self.page(request, list(map(listed, self.products))) if path == "products" else None
+
+    def update(self, change):
+        assert set(change) == {"id", "upsell_ids"}
+        if change["id"] not in {p.id for p in self.products}:
+            return {"id": change["id"], "error": {"message": "Invalid ID."}}
+        self[change["id"]].links = change["upsell_ids"]
+        self.written.append(self[change["id"]].handle)
+        return change
+
+    def export(self):
+        handles = {p.id: p.handle for p in self.products}
+        for p in self.products:
+            row = {
+                "ID": str(p.id),
+                "Type": "variable",
+                "SKU": p.handle,
+                "Name": p.title,
+                "Published": "1" if p.published else "-1",
+                "Short description": "<p>Soft &amp; light</p>",
+                "In stock?": "1",
+                "Regular price": None,
+                "Categories": f"{p.gender} > {p.kind}",
+                "Parent": None,
+                "Upsells": ", ".join(handles.get(number, "gone") for number in p.links),
+                "Attribute 1 name": "Size",
+                "Attribute 1 value(s)": ", ".join(SIZES),
+                "Attribute 2 name": "Colour",
+                "Attribute 2 value(s)": ", ".join(COLOURS),
+            }
+            yield row
+            for v in p.variants:
+                yield row | {
+                    "ID": str(v.id),
+                    "Type": "variation",
+                    "SKU": v.sku,
+                    "Published": "1",
+                    "In stock?": str(int(v.in_stock)),
+                    "Regular price": f"{v.price:.2f}",
+                    "Parent": p.handle,
+                    "Upsells": None,
+                    "Attribute 1 value(s)": v.size,
+                    "Attribute 2 value(s)": v.colour,
+                }
+
+    def take_import(self, rows):
+        for row in rows:
+            assert list(row) == ["ID", "SKU", "Upsells"]
+            self[int(row["ID"])].links = [self[sku].id for sku in row["Upsells"].split(", ") if sku]

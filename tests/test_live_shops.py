@@ -1,0 +1,328 @@
+"""Reading a shop or a feed by its address, and keeping up with it."""
+
+import gzip
+import os
+import time
+from pathlib import Path
+
+import graphql
+import polars as pl
+import pytest
+from helpers import eventually, run, run_json
+from stand_ins import (
+    KEY,
+    SECRET,
+    TOKEN,
+    Order,
+    Shopify,
+    StandIn,
+    Variant,
+    WooCommerce,
+    product,
+    shopify_schema,
+)
+
+from goeswith import GoeswithError, ShopError, Stylist
+from goeswith.platforms import shopify_graphql
+from goeswith.sources.catalogs import read_catalog
+
+SAME = [
+    "id",
+    "slot",
+    "title",
+    "description",
+    "gender",
+    "price",
+    "in_stock",
+    "size",
+    "sold_out_sizes",
+]
+FEED = b"id,title,price,image\n1,White shirt,20,\n2,Blue jeans,40,\n3,Black boots,60,\n"
+
+
+def everything_in(folder):
+    files = [path for path in Path(folder).rglob("*") if path.is_file()]
+    tables = [
+        str(pl.read_parquet(path).rows()).encode() for path in files if path.suffix == ".parquet"
+    ]
+    return b"".join([*tables, *(path.read_bytes() for path in files)])
+
+
+def second_page(request):
+    return request.query.get("page") == "2" or '"after":"' in request.body.replace(" ", "")
+
+
+@pytest.mark.parametrize("admin", [False, True])
+def test_an_api_gives_the_items_that_the_export_does(live, log_in, admin):
+    live["jeans-1"].gender, live["dress-2"].published = "Men", False
+    live["shirt-0"].variants[1].in_stock, live["shirt-0"].variants[0].price = False, 12.5
+    live["boots-3"].sell_out()
+    if admin:
+        log_in(live)
+    read, exported = (Stylist.train(s).items for s in (live.url, pl.DataFrame(live.export())))
+    assert read.filter("published")[SAME].equals(exported.filter("published")[SAME])
+    assert read.filter(group="jeans-1")["gender"].to_list() == ["men", "men"]
+    assert read.filter(id="shirt-0/Navy").select("price", "sold_out_sizes").row(0) == (12.5, "M")
+    assert ("dress-2" in read["group"]) == admin
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("admin", [False, True])
+def test_every_page_is_read(live, log_in, admin):
+    live.products = [product(number) for number in range(260)]
+    live["shirt-0"].variants += [Variant(n, "Pink", f"{n}", 9) for n in range(1, 200)]
+    if admin:
+        log_in(live)
+    items = read_catalog(live.url).items
+    assert items.height == 2 * 260 + 1
+    assert (
+        items.filter(pl.col("id").str.to_lowercase() == "shirt-0/pink")["size"][0].count(",") == 198
+    )
+
+
+def test_orders_teach_and_nothing_secret_or_personal_is_kept(live, log_in, tmp_path):
+    pair = [live["shirt-0"].variants[0], live["jeans-6"].variants[0]]
+    other = [live["shirt-0"].variants[0], live["jeans-1"].variants[0]]
+    live.orders = [Order(1, pair), Order(2, other, cancelled=True), Order(3, pair[:1])]
+    log_in(live)
+    result = run("train", live.url, "--out", tmp_path / "s", "-v")
+    assert "1 outfits" in result.err
+    reasons = {m.id: m.reasons[-1].text for m in Stylist.load(tmp_path / "s").match("shirt-0/Navy")}
+    assert [item for item, text in reasons.items() if "together" in text] == ["jeans-6/Black"]
+    kept = everything_in(tmp_path / "s") + (result.out + result.err).encode()
+    assert not [word for word in (TOKEN, KEY, SECRET, "Buyer") if word.encode() in kept]
+    assert not any(SECRET in str(request.query) for request in live.requests)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("admin", [False, True])
+def test_sync_follows_the_shop_and_keeps_edits(live, log_in, admin, tmp_path):
+    if admin:
+        log_in(live)
+    Stylist.train(live.url).save(tmp_path / "s")
+    Stylist.load(tmp_path / "s").edit("tote-4", hidden=True)
+    live["jeans-1"].sell_out()
+    live["shirt-0"].variants[0].price = 5
+    live.products.append(product(20))
+    done = run_json("sync", tmp_path / "s")
+    assert (done["added"], done["retrained"]) == (["shirt-20/Navy", "shirt-20/White"], False)
+    stylist = Stylist.load(tmp_path / "s")
+    assert (stylist.item("shirt-0/Navy")["price"], stylist.item("tote-4")["hidden"]) == (5, True)
+    assert "jeans-1" not in {match.group for match in stylist.match("shirt-0")}
+    live.products.remove(live["boots-3"])  # with the last change, a tenth of the shop
+    assert [stylist.sync().retrained, stylist.sync().retrained] == [True, False]
+
+
+@pytest.mark.slow
+def test_orders_add_up_until_they_are_worth_a_retrain(live, log_in, tmp_path):
+    def order(number, **more):
+        return Order(number, [live.products[n].variants[0] for n in (number % 4 * 5, 1)], **more)
+
+    live.orders = [order(1, time="2025-01-01T00:00:00"), order(2), order(3)]
+    log_in(live)
+    stylist = Stylist.train(live.url, [["dress-2", "boots-3"]])
+    live.orders[0].cancelled = True
+    live.orders += [order(number) for number in range(10, 20)]
+    done = stylist.sync()
+    assert (done.orders, done.retrained) == (12, False)
+    live.orders = [order(number, time="2026-04-01T00:00:00") for number in range(20, 30)]
+    done = stylist.sync()
+    assert (done.orders, done.retrained) == (22, True)
+    assert stylist.state.training.outfits["outfit"].n_unique() == 23  # the given outfit stays
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "reply",
+    [(500, b""), (403, b""), (200, b"<html>Maintenance"), (200, b"[{", {"content-length": 900})],
+    ids=["error", "refusal", "page", "cut"],
+)
+@pytest.mark.parametrize("admin", [False, True])
+def test_a_read_that_breaks_off_changes_nothing(live, log_in, admin, reply, tmp_path):
+    if admin:
+        log_in(live)
+    Stylist.train(live.url).save(tmp_path / "s")
+    before = everything_in(tmp_path / "s")
+    live.products = [product(number) for number in range(5, 110)]
+    live.fault = lambda request: second_page(request) and reply
+    result = run("sync", tmp_path / "s")
+    assert (result.code, "Nothing was changed" in result.err) == (1, True)
+    assert everything_in(tmp_path / "s") == before
+
+
+def test_it_waits_as_long_as_it_is_told(live, monkeypatch):
+    replies, pauses = [(429, b"", {"Retry-After": "7.0"}), (502, b"")], []
+    live.fault = lambda request: request.query.get("page") == "2" and replies and replies.pop(0)
+    monkeypatch.setattr(time, "sleep", pauses.append)
+    assert read_catalog(live.url).items.height == 40
+    assert (pauses[0], len(pauses)) == (7, 2)
+    live.fault = lambda request: (429, b"", {"Retry-After": "86400"})
+    with pytest.raises(ShopError, match="429"):
+        read_catalog(live.url)
+    assert len(pauses) == 2
+
+
+def test_shopify_s_costs_and_scopes(shopify, log_in, monkeypatch):
+    cost = {
+        "requestedQueryCost": 500,
+        "throttleStatus": {"currentlyAvailable": 200, "restoreRate": 100},
+    }
+    throttled = {"errors": [{"message": "Throttled", "extensions": {"code": "THROTTLED"}}]}
+    replies, pauses = [(200, throttled | {"extensions": {"cost": cost}})], []
+    shopify.fault = lambda request: second_page(request) and replies and replies.pop()
+    shopify.largest_page = 8
+    monkeypatch.setattr(time, "sleep", pauses.append)
+    log_in(shopify)
+    catalog = read_catalog(shopify.url)
+    assert (catalog.items["material"].to_list(), pauses) == (["cotton"] * 40, [3])
+    shopify.scopes = ()
+    catalog = read_catalog(shopify.url)
+    assert catalog.items.height == 40
+    assert [sum(scope in p for p in catalog.problems) for scope in Shopify.scopes] == [1, 1]
+
+
+def test_a_shop_behind_a_password_with_an_app_s_credentials(shopify, monkeypatch):
+    shopify.fault = lambda request: "/admin/" not in request.path and (200, b"<html>Opening soon")
+    with pytest.raises(ShopError, match="password"):
+        read_catalog(shopify.url)
+    monkeypatch.setenv("SHOPIFY_CLIENT_ID", KEY)
+    monkeypatch.setenv("SHOPIFY_CLIENT_SECRET", SECRET)
+    assert read_catalog(shopify.url).items.height == 40
+
+
+def test_a_woocommerce_list_that_shifts_is_read_again(log_in):
+    def delete_one(request):
+        if request.query.get("page") == "2" and len(shop.products) == 105:
+            del shop.products[0]
+
+    with WooCommerce(105).running() as shop:
+        shop.fault = delete_one
+        assert set(read_catalog(shop.url).items["group"]) == {p.handle for p in shop.products}
+
+
+def test_credentials_go_to_their_own_shop_alone(live, log_in, tmp_path, monkeypatch):
+    log_in(Shopify), log_in(WooCommerce)
+    Stylist.train(live.url).save(tmp_path / "s")
+    foreign = "authorization" if isinstance(live, Shopify) else "x-shopify-access-token"
+    assert not any(foreign in request.headers for request in live.requests)
+    with StandIn().running() as other:
+        other.files["/feed"] = FEED
+        assert read_catalog(f"{other.url}/feed").items.height == 3
+        asked = len(other.requests)
+        live.fault = lambda request: (307, b"", {"location": other.url + request.path})
+        assert "redirect" in run("sync", tmp_path / "s").err
+        assert len(other.requests) == asked
+        assert not any(
+            {"authorization", "x-shopify-access-token"} & set(map(str.lower, request.headers))
+            for request in other.requests
+        )
+    for name, _ in live.environment:
+        monkeypatch.setenv(name, "wrong-" + TOKEN)
+    live.fault = lambda request: None
+    error = run("sync", tmp_path / "s").err
+    assert ("401" in error, name in error, TOKEN in error) == (True, True, False)
+    monkeypatch.delenv(name)
+    assert name in run("sync", tmp_path / "s").err  # and it does not fall back on the storefront
+
+
+def test_a_woocommerce_key_can_be_tied_to_its_shop(log_in, monkeypatch):
+    with WooCommerce().running() as mine, WooCommerce().running() as other:
+        log_in(mine)
+        monkeypatch.setenv("WOOCOMMERCE_URL", mine.url)
+        assert [read_catalog(shop.url).origin.admin for shop in (mine, other)] == [True, False]
+
+
+@pytest.mark.parametrize("path", ["/feed.csv?key=hush", "/feed.csv.gz", "/feeds/google"])
+def test_a_feed_by_address(path, tmp_path):
+    def publish(data):
+        host.files[path.partition("?")[0]] = gzip.compress(data) if ".gz" in path else data
+
+    with StandIn().running() as host:
+        publish(FEED)
+        run_json("train", host.url + path, "--out", tmp_path / "s")
+        publish(FEED.replace(b"jeans,40", b"jeans,35"))
+        assert Stylist.load(tmp_path / "s").sync().added == []
+        assert Stylist.load(tmp_path / "s").item("2")["price"] == 35
+        host.files.clear()
+        error = run("sync", tmp_path / "s").err
+        assert ("404" in error, "hush" in error) == (True, False)
+        with pytest.raises(GoeswithError, match="password"):
+            read_catalog(host.url.replace("//", "//me:secret@") + path)
+
+
+def test_a_feed_s_paths_are_links_and_never_our_files(tmp_path):
+    with StandIn().running() as host:
+        rows = (
+            f"id,title,image\n1,Shirt,a.jpg\n2,Jeans,{tmp_path}/b.jpg\n3,Boots,file://{tmp_path}\n"
+        )
+        host.files["/feeds/all.csv"] = rows.encode()
+        images = read_catalog(f"{host.url}/feeds/all.csv").items["image"].to_list()
+        assert images == [f"{host.url}/feeds/a.jpg", f"{host.url}{tmp_path}/b.jpg", None]
+
+
+def test_sync_reads_a_file_again_too(tmp_path):
+    (tmp_path / "items.csv").write_bytes(FEED)
+    stylist = Stylist.train(tmp_path / "items.csv")
+    (tmp_path / "items.csv").write_bytes(FEED + b"4,Red skirt,30,\n")
+    assert stylist.sync().added == ["4"]
+    with pytest.raises(GoeswithError, match="source"):
+        Stylist.train(pl.read_csv(FEED)).sync()
+
+
+@pytest.mark.slow
+def test_a_photo_that_changes_at_its_address(shopify, catalog, tmp_path):
+    photos = [Path(path).read_bytes() for path in catalog["image"][:6]]
+    shopify.products = shopify.products[:5]
+    for own, photo in zip(shopify.products, photos, strict=False):
+        own.image, shopify.files[f"/{own.handle}.jpg"] = f"{shopify.url}/{own.handle}.jpg", photo
+    stylist = Stylist.train(shopify.url)
+    stylist.save(tmp_path / "s")
+    before = stylist.thumbnail("shirt-0")
+
+    def downloads():
+        shopify.requests.clear()
+        changed = stylist.sync().new_photos
+        return changed, {r.path for r in shopify.requests if not getattr(r, "unchanged", True)}
+
+    assert downloads() == ([], set())
+    shopify.files["/shirt-0.jpg"] = photos[5]
+    assert downloads() == (["shirt-0/Navy", "shirt-0/White"], {"/shirt-0.jpg"})
+    assert Stylist.load(tmp_path / "s").thumbnail("shirt-0") not in (before, None)
+    del shopify.files["/jeans-1.jpg"]
+    assert downloads() == ([], set())
+    assert stylist.thumbnail("jeans-1")
+
+
+@pytest.mark.slow
+def test_the_server_syncs_by_itself_and_outlasts_an_outage(shopify, serve, tmp_path):
+    def health():
+        return server.client.get("/healthz").json()
+
+    Stylist.train(shopify.url).save(tmp_path / "s")
+    server = serve(tmp_path / "s", "--sync-every", "0.2s")
+    shopify["shirt-0"].sell_out()
+    eventually(lambda: not server.get("item", item="shirt-0").json()["in_stock"], 60)
+    shopify.fault, broken = lambda request: (404, b""), time.time()
+    eventually(lambda: health()["failed_syncs"], 60)
+    waited = time.time() - broken
+    assert health()["data_age_seconds"] >= waited
+    assert "Nothing was changed" in server.log
+    assert server.get("match", item="jeans-1").status_code == 200
+    assert server.call("POST", "sync").status_code == 502
+    shopify.fault = lambda request: None
+    eventually(lambda: not health()["failed_syncs"], 60)
+    assert server.call("POST", "sync").json()["dropped"] == []
+    server.process.terminate()
+    server.process.wait(30)
+
+
+@pytest.mark.slow
+def test_every_document_fits_shopify_s_own_schema():
+    if not (path := os.environ.get("SHOPIFY_SCHEMA")):
+        pytest.skip("SHOPIFY_SCHEMA does not name Shopify's schema; .ci/run shows how to get it")
+    assert shopify_graphql.VERSION in path
+    texts = [text for text in vars(shopify_graphql).values() if isinstance(text, str)]
+    documents = [text for text in texts if text.strip().startswith(("query", "mutation"))]
+    assert len(documents) == 6
+    for document in documents:
+        assert graphql.validate(shopify_schema(), graphql.parse(document)) == []
