@@ -12,7 +12,7 @@ def test_from_catalogue_to_answers(shop, catalog, tmp_path):
     )
     run_json("retrain", store, "--sketches")
     run_json("sketch", store, top, "--slot", "shoes", "--out", tmp_path / "s.png")
-    assert Image.open(tmp_path / "s.png").size == (256, 256)
+    assert Image.open(tmp_path / "s.png").size == (512, 512)
     assert run_json("edit", store, top, "--slot", "dress")["slot"] == "dress"
     assert "Added 0, dropped 0" in run("update", store, shop / "items.csv").err
     assert {item["id"]: item["slot"] for item in run_json("items", store)}[top] == "dress"
