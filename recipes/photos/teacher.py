@@ -14,6 +14,9 @@ from goeswith.features.parsing.captions import KINDS, TRAITS, applies
 
 MODEL = "google/siglip-base-patch16-224"
 SHARPNESS = 150
+OWN_LABEL = 2.5  # log odds for the kind that the set names. Its "blouse" is any top.
+# SigLIP cannot tell a hem's length, which is measured instead.
+TAUGHT = {trait: words for trait, words in TRAITS.items() if trait != "length"}
 PHRASES = {
     ("kind", "t-shirt"): "a t-shirt, a long-sleeved cotton t-shirt",
     ("kind", "shirt"): "a button-up shirt with a collar",
@@ -39,9 +42,6 @@ PHRASES = {
     ("sleeve", "sleeveless"): "a sleeveless top, a sleeveless dress, a sleeveless garment",
     ("sleeve", "short-sleeve"): "a short sleeve top, a short sleeve dress, short sleeves",
     ("sleeve", "long-sleeve"): "a long sleeve top, a long sleeve dress, long sleeves",
-    ("length", "mini"): "a short mini skirt, a short mini dress",
-    ("length", "midi"): "a knee-length midi skirt, a knee-length midi dress",
-    ("length", "maxi"): "a long floor-length maxi skirt, a long floor-length maxi dress",
     ("leg", "slim"): "skinny trousers, tight skinny jeans",
     ("leg", "straight"): "straight-leg trousers, regular straight jeans",
     ("leg", "wide-leg"): "wide-leg trousers, loose flared palazzo pants",
@@ -60,12 +60,15 @@ PHRASES = {
 SHARES = {
     "pattern": (62, 7, 4, 4, 1.5, 1, 12, 8),
     "sleeve": (14, 28, 58),
-    "length": (42, 42, 16),
     "leg": (45, 43, 12),
     "weight": (35, 47, 18),
     "cloth": (72, 9, 10, 3.5, 2, 1.5, 2),
 }
-KIND_SHARES = {"shoes": (17, 22, 23, 20, 18), "bag": (42, 22, 31, 5)}
+KIND_SHARES = {
+    "top": (30, 13, 14, 2, 8, 15, 4, 4, 7, 3),
+    "shoes": (17, 22, 23, 20, 18),
+    "bag": (42, 22, 31, 5),
+}
 # The kinds that a set's label leaves open, where that is fewer than its slot's.
 NARROWED = {
     "t-shirt": "t-shirt, tank top, blouse", "polo": "polo shirt", "hoodie": "hoodie, sweatshirt",
@@ -129,16 +132,19 @@ def label_pieces(sets):
     pieces = [piece for piece in sets.pieces() if piece.mask is None or piece.slot != "accessory"]
     vectors = sets.kept("siglip", lambda: embed_pieces(pieces))
     asked = [
-        phrase for trait in TRAITS for word in TRAITS[trait] for phrase in _phrases(trait, word)
+        phrase for trait in TAUGHT for word in TAUGHT[trait] for phrase in _phrases(trait, word)
     ]
     phrases = sets.kept("siglip-phrases", lambda: embed_phrases(sorted(set(asked))))
     pictures = np.array([vectors[piece.name] for piece in pieces])
     labels = {piece.name: {} for piece in pieces}
-    for trait, words in TRAITS.items():
+    for trait, words in TAUGHT.items():
         texts = np.array([np.mean([phrases[p] for p in _phrases(trait, w)], 0) for w in words])
         odds = SHARPNESS * pictures @ (texts / np.linalg.norm(texts, axis=1, keepdims=True)).T
         if trait == "kind":
             odds -= 99 * np.array([[word not in _kinds(p) for word in words] for p in pieces])
+            odds += np.array(
+                [[OWN_LABEL * (w == p.label.lower() != "blouse") for w in words] for p in pieces]
+            )
             for slot, shares in KIND_SHARES.items():
                 rows = [p.slot == slot and p.label.lower() not in NARROWED for p in pieces]
                 block = np.ix_(rows, np.isin(words, KINDS[slot]))

@@ -24,9 +24,10 @@ from goeswith.catalog.slots import SLOTS
 from goeswith.features.parsing.captions import CLOTHES, KINDS, TRAITS
 from goeswith.features.parsing.cutout import Cutout
 from goeswith.features.parsing.describer import describer_inputs
+from goeswith.features.parsing.garments import STRAY
 from goeswith.features.parsing.parser import POOLED_SIZE, pool
 from goeswith.features.parsing.shipped import TRUNK
-from goeswith.features.pixels import main_shapes
+from goeswith.features.pixels import box_around, main_shapes
 
 HIDDEN, EPOCHS, BATCH = 224, 25, 128
 SIZES = [len(words) for words in TRAITS.values()]
@@ -39,9 +40,9 @@ DRAWN = {
     "turtleneck": "turtleneck, long-sleeve, knit", "cardigan": "cardigan, long-sleeve, knit",
     "jeans": "jeans, denim", "wide trousers": "trousers, wide-leg, woven",
     "tailored trousers": "trousers, woven", "shorts": "shorts, woven",
-    "pleated skirt": "skirt, midi, woven", "mini skirt": "skirt, mini, woven",
-    "pencil skirt": "skirt, midi, woven", "sundress": "dress, sleeveless, midi, lightweight",
-    "slip dress": "dress, sleeveless, maxi", "shirt dress": "dress, short-sleeve, midi",
+    "pleated skirt": "skirt, woven", "mini skirt": "skirt, woven",
+    "pencil skirt": "skirt, woven", "sundress": "dress, sleeveless, lightweight",
+    "slip dress": "dress, sleeveless", "shirt dress": "dress, short-sleeve",
     "blazer": "blazer, long-sleeve, woven", "trench coat": "coat, long-sleeve, woven",
     "jacket": "jacket, long-sleeve", "loafers": "flats", "shoulder bag": "handbag",
 }  # fmt: skip
@@ -52,9 +53,15 @@ PATTERN_WORDS = {"stripe": "striped", "check": "checked", "dot": "polka dot"}
 class Row:
     cutout: np.ndarray
     pooled: np.ndarray | None
-    slot: int | None  # None where the row shows several things
+    slot: int | None = None  # None where the row shows several things
     piece: str | None = None
     pattern: str | None = None  # where it was painted on
+    tall: float = 1  # height over width
+
+    @classmethod
+    def of(cls, cutout, pooled=None, *facts):
+        inputs, tall = np.float16(describer_inputs(cutout)), np.divide(*cutout.mask.shape)
+        return cls(inputs, None if pooled is None else np.float16(pooled), *facts, tall=tall)
 
 
 def scene_rows(sets, part):
@@ -62,16 +69,14 @@ def scene_rows(sets, part):
     for scene, example in zip(scenes(sets, part, 0), examples(sets, part, 0), strict=True):
         if scene.kind == "nothing" or (scene.classes == UNKNOWN).any():
             continue
-        if scene.kind in {"outfit", "laid out", "model"}:
+        if scene.kind in {"outfit", "laid out", "model", "doll"}:
             figure = Cutout(scene.photo, scene.classes != BACKDROP, TRUNK)
-            yield Row(np.float16(describer_inputs(figure)), None, None)
+            yield Row.of(figure)
         mask, cells = scene.classes == scene.asked, example.classes == scene.asked
         if mask.sum() > 600 and cells.any():
-            cutout = Cutout(scene.photo, main_shapes(mask, 0.06), TRUNK)
+            cutout = Cutout(scene.photo, main_shapes(mask, STRAY), TRUNK)
             pooled = pool(example.tokens * (spread / STEPS_A_SPREAD) + centre, cells)
-            yield Row(
-                *map(np.float16, (describer_inputs(cutout), pooled)), scene.asked, scene.piece
-            )
+            yield Row.of(cutout, pooled, scene.asked, scene.piece)
 
 
 def painted(pixels, alpha, rng):
@@ -106,17 +111,28 @@ def sticker_rows(sets, part, labels):
             continue
         chances = labels.get(sticker.name, {}).get("pattern")
         plain = sticker.slot in CLOTHES and chances is not None and chances[0] > 0.8
-        for _ in range(4 if plain else 1):
+        for _ in range(4 if plain else 2):
             own, pattern = scaled(sticker, rng.uniform(120, 260), rng, 3), None
             pixels = own.pixels
             if plain:
                 pixels, pattern = painted(pixels, own.alpha, rng)
             if (own.alpha > 0.5).any():
                 photo = studio.compressed(pixels.clip(0, 255).astype(np.uint8), rng)
-                inputs = describer_inputs(Cutout(photo, own.alpha > 0.5, TRUNK))
-                yield Row(
-                    np.float16(inputs), None, SLOTS.index(sticker.slot), sticker.name, pattern
-                )
+                cutout = Cutout(photo, own.alpha > 0.5, TRUNK)
+                yield Row.of(cutout, None, SLOTS.index(sticker.slot), sticker.name, pattern)
+
+
+def flat_length(row):
+    """By the proportions of a skirt or a dress that lies flat."""
+    limits = (1.1, 1.9) if row.slot == SLOTS.index("bottom") else (1.8, 2.5)
+    return TRAITS["length"][np.searchsorted(limits, row.tall)]
+
+
+def worn_length(street, piece):
+    """By where the hem falls on the figure: above the knee, or near the ankle."""
+    figure, own = box_around(street.classes != BACKDROP)[0], box_around(piece.mask)[0]
+    hem = (own.stop - figure.start) / (figure.stop - figure.start)
+    return TRAITS["length"][np.searchsorted((0.65, 0.86), hem)]
 
 
 def certain(words):
@@ -132,6 +148,10 @@ def all_labels(sets):
     labels = label_pieces(sets)
     for piece in sets.pieces():
         labels.setdefault(piece.name, certain([piece.label]))
+    for street in sets.street():
+        for piece in street.pieces:
+            if piece.label in {"skirt", "dress"}:
+                labels[piece.name] |= certain([worn_length(street, piece)])
     for sticker in stickers(sets):
         if sticker.source in {"drawn", "jewel"}:
             pattern = PATTERN_WORDS.get(sticker.pattern, sticker.pattern or "plain")
@@ -146,6 +166,9 @@ def tensors(rows, labels):
     targets = np.zeros((len(rows), sum(SIZES)), np.float32)
     for target, row in zip(targets, rows, strict=True):
         own = labels.get(row.piece, {}) | certain([row.pattern])
+        kind = TRAITS["kind"][own["kind"].argmax()] if "kind" in own else None
+        if kind in {"skirt", "dress"} and "length" not in own:
+            own |= certain([flat_length(row)])
         if row.pattern:  # dye hides what the cloth was
             own.pop("cloth", None)
         weight = STREET_WEIGHT if (row.piece or "").partition("/")[0].isdigit() else 1

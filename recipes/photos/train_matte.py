@@ -20,7 +20,7 @@ from goeswith.features.parsing.backdrop import figure_box, fit_backdrop
 from goeswith.features.parsing.matte import matte_inputs
 from goeswith.features.pixels import resize
 
-PHOTOS, EPOCHS, BATCH = 20000, 7, 12
+PHOTOS, EPOCHS, BATCH = 15000, 7, 12
 WIDTHS = (16, 24, 32, 48)
 SOURCES = {"wardrobe": 0.5, "drawn": 0.27, "street": 0.12, "figure": 0.05, "jewel": 0.06}
 

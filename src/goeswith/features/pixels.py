@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 Pixels = NDArray[Any]
 Mask = NDArray[np.bool_]
 Box = tuple[slice, slice]  # rows and columns
-WINDOW, SMOOTHNESS = 3, 0.003
+WINDOW, SMOOTHNESS, FINER = 3, 0.003, 4
 SUM = np.ones((1, 3), np.float32)
 
 
@@ -39,17 +39,17 @@ def shapes_of(mask: Mask) -> tuple[Pixels, Pixels]:
 
 
 def main_shapes(mask: Mask, least: float) -> Mask:
-    """The mask's connected shapes that have at least this share of the largest one's area."""
-    labels, stats = shapes_of(mask)
-    if len(stats) <= 2:
+    """The mask's connected shapes that have at least this share of the largest one's extent."""
+    outlines, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    if len(outlines) < 2:
         return mask
-    areas = stats[:, cv2.CC_STAT_AREA]
-    areas[0] = 0
-    return (areas >= least * areas.max()).take(labels)
+    areas = np.array([cv2.contourArea(outline) + len(outline) for outline in outlines])
+    strays = [outlines[n] for n in np.flatnonzero(areas < least * areas.max())]
+    return cv2.drawContours(mask.astype(np.uint8), strays, -1, (0,), cv2.FILLED).view(np.bool_)
 
 
 def snapped(chances: Pixels, picture: Pixels) -> Pixels:
-    """Coarse probabilities at the picture's size, their edges moved onto the picture's.
+    """Coarse probabilities a few times finer, their edges moved onto the picture's.
 
     This is He's guided filter: within each window, the probability is a linear function of colour.
     """
@@ -64,6 +64,6 @@ def snapped(chances: Pixels, picture: Pixels) -> Pixels:
     slopes = mean(guide * chances[..., None]) - centre * level[..., None]
     slopes /= (spread + SMOOTHNESS)[..., None]
     offsets = chances - cv2.transform(slopes * guide, SUM)
-    size = picture.shape[1::-1]
-    fine = cv2.multiply(cv2.resize(slopes / 255, size), picture, dtype=cv2.CV_32F)
+    size = min(picture.shape[1], FINER * width), min(picture.shape[0], FINER * height)
+    fine = cv2.multiply(cv2.resize(slopes / 255, size), resize(picture, *size), dtype=cv2.CV_32F)
     return cv2.transform(fine, SUM) + cv2.resize(offsets, size)

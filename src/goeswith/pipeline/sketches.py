@@ -28,6 +28,9 @@ def sketch(index: ItemIndex, query: ItemList, query_items: Items, slot: int) -> 
         raise GoeswithError(f"There is no {ALL_SLOTS[slot]} with a photo to draw from: add some.")
     from goeswith.sketching.compose import compose
 
+    # A man's shirt gets no skirt, unless skirts are all there is to draw from.
+    wearable = query.allowed_with(index.all_items[rows]).all(axis=0)
+    rows = rows[wearable] if wearable.any() else rows
     candidates = take(index.vectors, rows)
     nearness = [
         model.template_scores(take(query.vectors, own_rows), own, candidates, slot)

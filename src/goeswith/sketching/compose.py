@@ -21,10 +21,10 @@ from goeswith.sketching.cloth import Cloth
 from goeswith.sketching.drawing import draw
 from goeswith.sketching.shapes import Outline
 
-NEAREST, VOTERS = 48, 12
+NEAREST, VOTERS = 160, 12
 HALF_WEIGHT_RANK = 4  # a vote's weight halves with every so many ranks
 FLAT_TRIES, PARSED_TRIES = 5, 3
-GOOD_ENOUGH = 0.8
+GOOD_ENOUGH = 0.85
 T = TypeVar("T")
 
 
@@ -41,11 +41,10 @@ def compose(items: Items, nearness: NDArray[np.float32]) -> Image.Image:
     patterns = [_pattern(own, slot) for own in seen]
     features = near.features().astype(np.float32)
     trunk = trunk_for(near.photos.encoder)
-    thumbnails = near.thumbnails()
 
     @cache
     def photo(number: int) -> ParsedPhoto:
-        return ParsedPhoto(pixels_of(thumbnails[number] or b""), trunk)
+        return ParsedPhoto(pixels_of(near[number : number + 1].thumbnails()[0] or b""), trunk)
 
     dyer = _typical_colour(features[:VOTERS, COLOURS])
     cloth = Cloth.of(photo(dyer).cutout(slot), patterns[dyer])
@@ -98,10 +97,17 @@ def _best_cut(
     forms: NDArray[np.float32],
 ) -> tuple[int, Outline]:
     """A near garment of this kind that will draw well: plain, clearly lit and cleanly cut out."""
-    lightness, spread = forms[:, 1], forms[:, 2]
-    cost = np.arange(len(kinds)) / 16 + 2 * np.array([own.pattern != "plain" for own in seen])
-    cost += 1.0 * (lightness < 22) + 0.8 * (lightness > 88) + (spread - 10).clip(0) / 8
-    order = [int(n) for n in np.argsort(cost, kind="stable") if kinds[n] == kind]
+    tall, lightness, spread = forms.T
+    cost = np.log1p(np.arange(len(kinds)) / 6) + 3 * np.array(
+        [other.pattern != "plain" for other in seen]
+    )
+    cost += (25 - lightness).clip(0) / 10 + (lightness - 72).clip(0) / 7 + (spread - 9).clip(0) / 6
+    # Easiest to name is what the photo alone reads as the kind, at the kind's usual proportions.
+    own = np.array([other == kind for other in kinds])
+    cost += np.array([other.kind != kind for other in seen]) + 4 * np.abs(
+        tall - np.median(tall[own])
+    )
+    order = [int(n) for n in np.argsort(cost, kind="stable") if own[n]]
     outlines: dict[int, Outline] = {}
     for number in order[:FLAT_TRIES]:
         outlines[number] = Outline.of(photo(number), slot)

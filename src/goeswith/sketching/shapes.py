@@ -28,27 +28,33 @@ class Shape:
 @dataclass(frozen=True)
 class Outline:
     photo: Pixels
-    odds: Pixels  # positive on the garment
+    seen: Mask  # where the photo shows the garment
+    odds: Pixels  # positive inside the outline to draw
     quality: float  # about 1 for a clean, whole garment that faces the camera
 
     @classmethod
     def of(cls, parsed: ParsedPhoto, slot: str) -> "Outline":
         mask = parsed.cutout(slot).photo_mask
+        own = mask[box_around(mask)]
+        quality = _overlap(own, own[:, ::-1]) ** 2 if slot in CLOTHES else 1.0
         if parsed.alone:
             odds: Pixels = np.full(mask.shape, -4, np.float32)
             finer = matte(parsed.photo, parsed.backdrop, parsed.view, FINE_MATTE)
             odds[parsed.view] = finer.clip(-4, 4) + np.where(mask[parsed.view], 0.7, -0.7)
-            odds = odds if (odds > 0).any() else np.where(mask, 4, odds)
-            quality = _overlap(odds > 0, mask) ** 3  # two mattes agree where both are right
-        else:
-            blur = 0.012 * mask.sum() ** 0.5 + 0.5  # the parser's edge is rough
-            odds = cv2.GaussianBlur(mask.astype(np.float32), (0, 0), blur)
-            odds = 8 * (odds - min(0.5, float(odds.max()) / 2))
-            quality = 0.7 - 0.3 * any(e.any() for e in (mask[0], mask[-1], mask[:, 0], mask[:, -1]))
+            if (odds > 0).any():  # two mattes agree where both are right
+                return cls(parsed.photo, odds > 0, odds, quality * _overlap(odds > 0, mask) ** 3)
+        cut_off = any(edge.any() for edge in (mask[0], mask[-1], mask[:, 0], mask[:, -1]))
+        photo, shares = parsed.photo, mask.astype(np.float32)
         if slot in CLOTHES:
-            own = mask[box_around(mask)]
-            quality *= _overlap(own, own[:, ::-1]) ** 2
-        return cls(parsed.photo, odds, quality)
+            photo, shares = _straightened(photo, mask)
+        blur = 0.011 * mask.sum() ** 0.5 + 0.5  # the parser's edge is rough
+        odds = cv2.GaussianBlur(shares, (0, 0), blur)
+        if slot in CLOTHES:  # one side fills in what an arm or hair hides of the other
+            wide = cv2.GaussianBlur(shares, (0, 0), 2.5 * blur)
+            odds = 0.35 * np.maximum(odds, odds[:, ::-1]) + 0.25 * (odds + odds[:, ::-1])
+            odds += 0.075 * (wide + wide[:, ::-1])
+        odds = 8 * (odds - min(0.5, float(odds.max()) / 2))
+        return cls(photo, shares > 0.5, odds, quality * (0.4 if cut_off else 0.7))
 
     def shape(self) -> Shape:
         rows, columns = box_around(main_shapes(self.odds > 0, 0.12))
@@ -60,6 +66,7 @@ class Outline:
             how = {"flags": cv2.INTER_CUBIC, "borderValue": (outside,) * 3}
             return cv2.warpAffine(values, matrix, (SIDE, SIDE), **how)  # type: ignore[call-overload]
 
+        seen = cv2.blur(self.seen.astype(np.float32), (3, 3))
         smooth = cv2.GaussianBlur(placed(self.odds, -4), (0, 0), min(max(1.5, 0.9 * zoom), 6))
         mask = _without_flaws(smooth > min(0, float(smooth.max()) - 0.5))
         inside, outside = (
@@ -67,7 +74,22 @@ class Outline:
         )
         depth = cv2.GaussianBlur(inside - outside, (0, 0), 1.2)
         lab = cv2.cvtColor(placed(self.photo, 0).astype(np.float32) / 255, cv2.COLOR_RGB2Lab)
-        return Shape(depth, _carried_on(lab, depth > min(1.6 * zoom, depth.max() / 2)), zoom)
+        inner = (depth > min(1.6 * zoom, depth.max() / 2)) & (placed(seen, 0) > 0.9)
+        return Shape(depth, _carried_on(lab, inner), zoom)
+
+
+def _straightened(photo: Pixels, mask: Mask) -> tuple[Pixels, Pixels]:
+    """The photo and the mask, with the garment's lean or pose moved onto the middle column."""
+    rows, columns = np.nonzero(mask)
+    centre, height = rows.mean(), np.ptp(rows) + 1
+    powers = np.vander((np.arange(len(mask)) - centre) / height, 3)
+    spine = powers @ np.linalg.lstsq(powers[rows[::7]], columns[::7], rcond=None)[0]
+    across = np.arange(mask.shape[1]) - (mask.shape[1] - 1) / 2 + spine[:, None]
+    maps = across.astype(np.float32), np.indices(mask.shape, np.float32)[0]
+    return (
+        cv2.remap(photo, *maps, cv2.INTER_LINEAR),
+        cv2.remap(mask.astype(np.float32), *maps, cv2.INTER_LINEAR),
+    )
 
 
 def _overlap(first: Mask, second: Mask) -> float:

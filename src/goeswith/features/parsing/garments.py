@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import cv2
 import numpy as np
 
 from goeswith.catalog.slots import OTHER, SLOTS, wearable_together
@@ -25,6 +26,8 @@ LEAST_CHANCE = 0.6
 ALIKE = {"top": ("dress", "outerwear"), "outerwear": ("top", "dress"), "bottom": ("dress",),
          "dress": ("top", "bottom", "outerwear"), "accessory": SLOTS}  # fmt: skip
 TINY = 0.05  # a piece whose box is less than this share of the view is parsed again, closer
+STUDIO_NOISE = 1.0
+SKIN = np.array([40, 138, 88]), np.array([235, 175, 124])  # in YCrCb
 
 
 @dataclass(frozen=True)
@@ -51,8 +54,7 @@ class ParsedPhoto:
         if self._figure_odds is None:
             return None
         mask = self._placed(main_shapes(self._figure_odds > 0, STRAY))
-        framed = max(edge.mean() for edge in (mask[0], mask[-1], mask[:, 0], mask[:, -1])) < 0.04
-        if not framed or not mask.any():
+        if not mask.any() or (_runs_off(mask) and self._may_be_a_scene(mask)):
             return None
         cutout = Cutout(self.photo, mask, self.trunk)
         return cutout if is_one_garment(cutout) else None
@@ -134,10 +136,16 @@ class ParsedPhoto:
     def _figure_odds(self) -> Pixels | None:
         return matte(self.photo, self.backdrop, self.view) if self.backdrop.is_plain else None
 
+    def _may_be_a_scene(self, mask: Mask) -> bool:
+        """A room, or someone cut off by the frame. Seeing this early spares the describer's look."""
+        colours = cv2.cvtColor(np.ascontiguousarray(self.photo[::6, ::6]), cv2.COLOR_RGB2YCrCb)
+        skin = np.count_nonzero(cv2.inRange(colours, *SKIN)[mask[::6, ::6]])
+        return self.backdrop.noise > STUDIO_NOISE or 0.03 < skin / (1 + mask[::6, ::6].sum()) < 0.7
+
     def _odds_of(self, parser: Parser, slot: str) -> Pixels:
         chance = parser.parse(slot)[0][..., SLOTS.index(slot)]
         chance = snapped(chance, parser.picture).clip(0.001, 0.999)
-        return np.log(chance / (1 - chance))
+        return cv2.resize(np.log(chance / (1 - chance)), parser.picture.shape[1::-1])
 
     def _tidied(self, odds: Pixels, slot: str) -> Mask:
         if self._figure_odds is not None:  # the matte knows the outline better
@@ -149,3 +157,9 @@ class ParsedPhoto:
         whole = np.zeros(self.photo.shape[:2], np.bool_)
         whole[self.view] = mask
         return whole
+
+
+def _runs_off(mask: Mask) -> bool:
+    down, across = (side // 50 for side in mask.shape)
+    edges = mask[down], mask[-1 - down], mask[:, across], mask[:, -1 - across]
+    return max(edge.mean() for edge in edges) > 0.02
