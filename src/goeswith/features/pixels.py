@@ -44,7 +44,7 @@ def main_shapes(mask: Mask, least: float) -> Mask:
     if len(outlines) < 2:
         return mask
     areas = np.array([cv2.contourArea(outline) + len(outline) for outline in outlines])
-    strays = [outlines[n] for n in np.flatnonzero(areas < least * areas.max())]
+    strays = [outlines[n] for n in np.flatnonzero(areas < least * areas.max()).tolist()]
     return cv2.drawContours(mask.astype(np.uint8), strays, -1, (0,), cv2.FILLED).view(np.bool_)
 
 

@@ -137,7 +137,7 @@ class ParsedPhoto:
         return matte(self.photo, self.backdrop, self.view) if self.backdrop.is_plain else None
 
     def _may_be_a_scene(self, mask: Mask) -> bool:
-        """A room, or someone cut off by the frame. Seeing this early spares the describer's look."""
+        """A room, or someone cut off by the frame. Seeing it early spares the describer."""
         colours = cv2.cvtColor(np.ascontiguousarray(self.photo[::6, ::6]), cv2.COLOR_RGB2YCrCb)
         skin = np.count_nonzero(cv2.inRange(colours, *SKIN)[mask[::6, ::6]])
         return self.backdrop.noise > STUDIO_NOISE or 0.03 < skin / (1 + mask[::6, ::6].sum()) < 0.7
