@@ -30,7 +30,8 @@ HELD_SHARE, MIN_HELD, MAX_HELD = 0.15, 15, 1500
 MAX_REMEMBERED, MIN_PARTNERS = 10_000, 3
 VERSATILITY_RIDGE, RECORD_TRUST = 5.0, 0.8
 BASICS = 5.0  # at the default popularity, the shipped basics count in full
-ORDINARY = 0.75  # an echo is held to this quantile of a strong colour's scores with any garment
+# An echo is held to this quantile of a strong colour's scores, with no outfits and with many.
+ORDINARY = 0.75, 0.94
 
 
 def describe(items: Items, space: Space, settings: PlusSettings) -> Arrays:
@@ -85,7 +86,7 @@ def fit(settings: PlusSettings, data: TrainingData) -> Parameters:
     scores = (sampled * weights["mix"][slots[a], slots[b]]).sum(axis=1)
     strong = sets.hues(vectors).max(axis=1) > 0.5
     alike = (np.maximum(slots[a], slots[b]) < styling.GARMENTS) & (strong[a] | strong[b])
-    ordinary = np.quantile(scores[alike] if alike.any() else scores, ORDINARY)
+    ordinary = np.quantile(scores[alike] if alike.any() else scores, np.interp(taught_share(pairs), (0, 1), ORDINARY))
     trust = sets.echo_trust(vectors, pairs[(slots[pairs] < styling.GARMENTS).all(axis=1)])
     weights["echo"] = np.array([ordinary, trust * settings.echo], np.float32)
     return Parameters(weights, {"vocabulary": space.vocabulary} | learned.notes, learned.history)
