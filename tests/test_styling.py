@@ -94,13 +94,16 @@ def test_it_dresses_for_the_day_with_no_piece_given(mixed, day, rack):
 
 
 def test_the_temperature_decides_on_the_coat_and_the_shoes():
-    stylist = shop_of("T-shirt", "Jeans", "Wool coat", "Snow boots", "Sandals", "Slip dress")
+    stylist = shop_of(
+        "T-shirt", "Jeans", "Wool coat", "Blazer", "Snow boots", "Sandals", "Slip dress"
+    )
     assert stylist.complete("Jeans", temperature=0)[0].ids == [
         "T-shirt", "Jeans", "Wool coat", "Snow boots",
     ]  # fmt: skip
     assert stylist.complete("Jeans", temperature=30)[0].ids == ["T-shirt", "Jeans", "Sandals"]
     (look,) = stylist.complete("Slip dress", temperature=0)
     assert "Wool coat" in look.ids
+    assert "Wool coat" in stylist.complete(temperature=8, occasion="work")[0].ids
     assert texts(look)[0] == "Clash: Slip dress is not for 0 °C"
 
 

@@ -16,6 +16,7 @@ from goeswith.knowledge.words import keys_of, listed_words
 LIMIT = 60  # degrees Celsius, either way
 MILD, SPAN = 17, 13  # a warmth of 1 suits MILD - SPAN degrees, and -1 MILD + SPAN
 COAT_BELOW, NO_COAT_FROM = 13, 22
+COAT_MARGIN = 0.15
 BEACH_DAY = 28
 # For each occasion: the formality that it asks for, and the least and the most that will do.
 DRESS_CODES = {
@@ -27,6 +28,9 @@ DRESS_CODES = {
     "outdoor": (-0.7, -1, 0.15),
     "lounge": (-0.8, -1, 0.05),
 }
+# How much each of `ALL_SLOTS` has to answer for the weather, and for the dress code.
+WARMTH_SAY = np.array([1, 1, 1, 4, 1, 0.4, 0.4, 0], np.float32)
+FORMALITY_SAY = np.array([1, 1, 1, 0.4, 1, 0.4, 0.4, 0], np.float32)
 TOP_LEEWAY = 0.15  # a plain T-shirt will do for sport, where jeans will not
 WARMTH_COST, FORMALITY_COST, ACTIVITY_GAIN = 1.5, 1.5, 0.8  # in units of the score
 
@@ -78,11 +82,12 @@ class Day:
     def suits(self, pieces: Attributes, slots: NDArray[np.int8]) -> Values:
         """What each piece adds to a look's merit on this day; -inf if it is not to be worn."""
         merit = np.zeros(len(slots), np.float32)
-        carried = slots >= ALL_SLOTS.index("bag")  # these need not keep anyone warm, or be smart
         if self.degrees is not None:
             wanted, warmth = np.clip((MILD - self.degrees) / SPAN, -1, 1), felt_warmth(pieces)
             miss = warmth - wanted
-            merit -= WARMTH_COST * miss * miss * np.where(carried, 0.4, 1)
+            if wanted > 0:  # a coat has to be warmer than what is under it
+                miss[slots == ALL_SLOTS.index("outerwear")] -= COAT_MARGIN
+            merit -= WARMTH_COST * miss * miss * WARMTH_SAY[slots]
             merit[
                 (np.abs(miss) > 0.8) & (miss * np.sign(warmth) > 0) & (np.abs(warmth) > 0.35)
             ] = -np.inf
@@ -91,7 +96,7 @@ class Day:
             wanted, least, most = DRESS_CODES[self.activity]
             apart, made_for = APART[activity, pieces.activity], pieces.activity == activity
             merit += ACTIVITY_GAIN * (made_for - 2 * apart)
-            merit -= FORMALITY_COST * (formality - wanted) ** 2 * np.where(carried, 0.4, 1)
+            merit -= FORMALITY_COST * (formality - wanted) ** 2 * FORMALITY_SAY[slots]
             layer = np.isin(slots, [ALL_SLOTS.index("top"), ALL_SLOTS.index("outerwear")])
             outside = (formality < least) | (formality > most + TOP_LEEWAY * layer)
             merit[(apart >= 1) | (outside & ~made_for)] = -np.inf

@@ -12,12 +12,12 @@ SEASON, DRESS, MADE_FOR = slice(0, 2), slice(2, 4), slice(4, 4 + len(ACTIVITIES)
 # How far two activities are apart; from 1 they clash.
 APART = np.array([
     # everyday work evening sport beach outdoor lounge
-    [0.0, 0.0, 0.1, 0.3, 0.3, 0.2, 0.5],
+    [0.0, 0.0, 0.1, 0.3, 0.3, 0.4, 0.5],
     [0.0, 0.0, 0.1, 1.2, 1.2, 1.0, 1.2],
     [0.1, 0.1, 0.0, 1.5, 1.5, 1.5, 1.5],
     [0.3, 1.2, 1.5, 0.0, 1.0, 0.5, 0.5],
     [0.3, 1.2, 1.5, 1.0, 0.0, 1.0, 1.0],
-    [0.2, 1.0, 1.5, 0.5, 1.0, 0.0, 1.0],
+    [0.4, 1.0, 1.5, 0.5, 1.0, 0.0, 1.0],
     [0.5, 1.2, 1.5, 0.5, 1.0, 1.0, 0.0],
 ], np.float32)  # fmt: skip
 OPPOSED = np.array([[0, 1], [1, 0]], np.float32)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 GAP = "  "  # two spaces between words, so that neighbouring phrases each have one to match
 TRANSLATED = 0.8  # trust in an encoder's translation, where the lexicon's is 1
-SHORTEST_PIECE, LONGEST_PIECE, SHORTEST_STEM = 4, 16, 5
+SHORTEST_PIECE, SHORTEST_STEM = 4, 5
 LONGEST_WORD = 120  # the rest of a longer run of letters is not read
 COVERED, MOSTLY_COVERED = 0.45, 0.8  # shares of a compound that known pieces make up
 Meanings = list[tuple[int, float]]  # rows of the table, each with the trust in it
@@ -104,28 +104,34 @@ class WordTable:
 
         Long pieces are preferred, and listed ones. Also gives the share that they cover.
         """
-        unspaced = bool(UNSPACED.search(word))
-        shortest = 1 if unspaced else SHORTEST_PIECE
-        best: list[tuple[float, int, Meanings]] = [(0.0, 0, [])]  # for each beginning of the word
-        for end in range(1, len(word) + 1):
-            choice = best[-1]
-            for start in range(max(0, end - LONGEST_PIECE), end - shortest + 1):
-                piece, size = word[start:end], end - start
-                if (row := self._stems.get(piece)) is not None:
-                    if size < SHORTEST_PIECE and piece.isascii():
-                        continue
-                    worth, found = size**1.5, [(row, 1.0)]
-                elif unspaced and size > 1 and piece in self.translations:
-                    worth, found = 0.4 * size**1.5, self._translated(piece)
-                else:
-                    continue
-                so_far, covered, earlier = best[start]
-                if so_far + worth > choice[0]:
-                    choice = so_far + worth, covered + size, earlier + found
-            best.append(choice)
-        return best[-1][2], best[-1][1] / len(word)
+        pieces, beginnings = self._known_pieces
+        # For each place in the word, the best split of what follows: worth, letters and meanings.
+        best: list[tuple[float, int, Meanings]] = [(0.0, 0, [])] * (len(word) + 1)
+        for start in reversed(range(len(word))):
+            choice, end = best[start + 1], start + 1
+            while end <= len(word) and (piece := word[start:end]) in beginnings:
+                if piece in pieces:
+                    (worth, meanings), (later_worth, covered, later) = pieces[piece], best[end]
+                    if worth + later_worth > choice[0]:
+                        choice = worth + later_worth, covered + len(piece), meanings + later
+                end += 1
+            best[start] = choice
+        return best[0][2], best[0][1] / len(word)
 
     @cached_property
+    def _known_pieces(self) -> tuple[dict[str, tuple[float, Meanings]], set[str]]:
+        """What each piece is worth in a split and what it means; and every piece's beginnings."""
+        pieces = {
+            word: (0.4 * len(word) ** 1.5, self._translated(word))
+            for word in self.translations
+            if UNSPACED.match(word)
+        }
+        for word, row in self._stems.items():
+            if len(word) >= SHORTEST_PIECE or UNSPACED.search(word):
+                pieces[word] = len(word) ** 1.5, [(row, 1.0)]
+        return pieces, {word[:end] for word in pieces for end in range(1, len(word) + 1)}
+
+    @property
     def _stems(self) -> dict[str, int]:
         """The listed words, also without the vowels that inflection changes."""
         stems = {word.rstrip("aeiouyаеиоыья"): row for word, row in listed_words().items()}

@@ -86,7 +86,9 @@ def fit(settings: PlusSettings, data: TrainingData) -> Parameters:
     scores = (sampled * weights["mix"][slots[a], slots[b]]).sum(axis=1)
     strong = sets.hues(vectors).max(axis=1) > 0.5
     alike = (np.maximum(slots[a], slots[b]) < styling.GARMENTS) & (strong[a] | strong[b])
-    ordinary = np.quantile(scores[alike] if alike.any() else scores, np.interp(taught_share(pairs), (0, 1), ORDINARY))
+    ordinary = np.quantile(
+        scores[alike] if alike.any() else scores, np.interp(taught_share(pairs), (0, 1), ORDINARY)
+    )
     trust = sets.echo_trust(vectors, pairs[(slots[pairs] < styling.GARMENTS).all(axis=1)])
     weights["echo"] = np.array([ordinary, trust * settings.echo], np.float32)
     return Parameters(weights, {"vocabulary": space.vocabulary} | learned.notes, learned.history)
