@@ -10,12 +10,9 @@ from functools import cache
 from pathlib import Path
 from unittest import mock
 
-import cv2
 import numpy as np
-from PIL import Image
 from records import Records, fill, markdown
 
-from goeswith import Stylist
 from goeswith.catalog.outfits import outfit_table, rows_of
 from goeswith.evaluation.splits import divide
 from goeswith.evaluation.test_set import TestSet
@@ -33,12 +30,13 @@ RECORDS = Records("quality")
 SEEDS = (0, 1)
 SPLITS = ("random", "new-arrivals")
 METRICS = ("fair_auc", "fitb", "recall@10")
-BACKDROPS = {"white": (255, 255, 255), "grey": (190, 190, 190), "blue": (170, 200, 230)}
 ABLATIONS = {
     "without item-item": {"item_item": False},
     "without item-template": {"item_template": False},
     "without likeness": {"likeness": False},
-    "without rules": {"rules": False},
+    "without the shipped knowledge": dict.fromkeys(
+        ("prior", "attributes", "colours", "sets", "echo"), False
+    ),
     "without photos": {"photos": False},
     "without text": {"text": False},
 }
@@ -110,34 +108,6 @@ def precision(data: Path) -> None:
     RECORDS.put("precision", "int8, all outfits", RECORDS.get("ablation", "the whole model"))
 
 
-def repainted(photo: np.ndarray, colour: tuple[int, int, int]) -> tuple[np.ndarray, bool]:
-    """The photo flooded from a corner, and whether the flood spared the garment."""
-    flood = np.zeros((photo.shape[0] + 2, photo.shape[1] + 2), np.uint8)
-    cv2.floodFill(photo, flood, (2, 2), 0, (2,) * 3, (2,) * 3, 4 | cv2.FLOODFILL_MASK_ONLY)
-    flood = cv2.morphologyEx(flood[1:-1, 1:-1], cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
-    return np.where(flood[..., None], np.uint8(colour), photo), flood.mean() < 0.95
-
-
-def backdrop(data: Path) -> None:
-    stylist = Stylist.train(data, sketches=False)
-    tops = stylist.items.filter(slot="top").sample(100, seed=0).select("image", "title").rows()
-
-    def top_ten(photo: np.ndarray, title: str) -> set[str]:
-        query = {"photo": Image.fromarray(photo), "title": title, "query_slot": "top"}
-        return {match.id for match in stylist.match(**query, slot="bottom")}
-
-    for name, colour in BACKDROPS.items():
-        kept, spared = [], []
-        for path, title in tops:
-            photo = np.array(Image.open(path).convert("RGB"))
-            changed, whole = repainted(photo, colour)
-            kept.append(len(top_ten(photo, title) & top_ten(changed, title)))
-            spared.append(whole)
-        means = {"spared": np.mean(kept, where=spared), "all": np.mean(kept)}
-        RECORDS.put("backdrop", name, means | {"photos spared": int(np.sum(spared))})
-        print(name, RECORDS.get("backdrop", name), flush=True)
-
-
 def tables(_: Path) -> None:
     records = RECORDS.all()
     header = ["", *(f"{split} {metric}" for split in ("in season", "new") for metric in METRICS)]
@@ -150,18 +120,12 @@ def tables(_: Path) -> None:
             ],
         )
         for section, results in records.items()
-        if section != "backdrop"
     }
-    rows = [
-        [name, str(kept["photos spared"]), f"{kept['spared']:.1f}", f"{kept['all']:.1f}"]
-        for name, kept in records.get("backdrop", {}).items()
-    ]
-    header = ["repainted", "garments spared", "of 10 kept, on those", "on all 100"]
-    fill("quality.md", made | {"backdrop": markdown(header, rows)})
+    fill("quality.md", made)
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (ablation, curve, dial, precision, backdrop, tables)}
+    parts = {part.__name__: part for part in (ablation, curve, dial, precision, tables)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mango", type=Path)
     parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))

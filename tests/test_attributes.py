@@ -76,6 +76,7 @@ def test_what_the_shop_states_wins():
     assert described("Wool sweater", season="all season")["warmth"] == 3
     assert described("Linen tank", tags="new, season:winter")["warmth"] > 4
     assert described("Linen tank", tags="winter sale")["warmth"] < 2
+    assert described("Trench coat", "outerwear", tags="waterproof")["activity"] == "everyday"
     assert described("Running tee", occasion="Abend")["activity"] == "evening"
     assert described("Sequin top", tags="casual")["activity"] == "everyday"
     assert described("Wool sweater", season="summer", warmth="3.5")["warmth"] == 3.5

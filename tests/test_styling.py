@@ -84,6 +84,7 @@ def test_partners_and_looks_keep_to_one_kind_of_day(mixed, rack):
     [
         ({"temperature": -3}, "winter"),
         ({"occasion": "beach"}, "beach"),
+        ({"occasion": "formal"}, "evening"),
         ({"occasion": "Hochzeit"}, "evening"),
         ({"occasion": "gym", "temperature": 18}, "gym"),
     ],
@@ -148,17 +149,15 @@ def test_swimwear_gets_its_cover_up_and_shoes_are_never_dropped_for_variety():
 @pytest.fixture(scope="module")
 def rainbow():
     colours = [*BRIGHTS, "navy", "black", "white", "beige"]
-    return [f"{c} cotton {kind}" for c, kind in product(colours, ["shirt", "trousers", "skirt"])]
+    return [f"{c} linen {kind}" for c, kind in product(colours, ["shirt", "trousers", "skirt"])]
 
 
 def test_neutrals_ground_a_strong_colour(rainbow):
     stylist = shop_of(*rainbow)
     for colour in BRIGHTS:
-        matches = stylist.match(f"{colour} cotton shirt", slot="bottom", k=3)
+        matches = stylist.match(f"{colour} linen shirt", slot="bottom", k=3)
         assert not {match.id.split()[0] for match in matches} & set(BRIGHTS)
-    (match,) = stylist.match(
-        "orange cotton shirt", slot="bottom", where={"id": "navy cotton skirt"}
-    )
+    (match,) = stylist.match("orange linen shirt", slot="bottom", where={"id": "navy linen skirt"})
     assert "Navy grounds the orange" in texts(match)
 
 
@@ -166,11 +165,11 @@ def test_neutrals_ground_a_strong_colour(rainbow):
 def test_outfits_can_teach_a_taste_for_one_colour(rainbow):
     titles = [f"{title} no. {n}" for title in rainbow for n in range(4)]
     outfits = [
-        [f"{colour} cotton shirt no. {a}", f"{colour} cotton {kind} no. {b}"]
+        [f"{colour} linen shirt no. {a}", f"{colour} linen {kind} no. {b}"]
         for colour, kind, a, b in product(BRIGHTS, ["skirt", "trousers"], range(3), range(3))
     ]
     stylist = shop_of(*titles, outfits=outfits)
-    assert stylist.match("red cotton shirt no. 3", slot="bottom")[0].id.startswith("red")
+    assert stylist.match("red linen shirt no. 3", slot="bottom")[0].id.startswith("red")
 
 
 @pytest.mark.parametrize(
@@ -220,8 +219,8 @@ def test_a_rating_names_what_is_wrong_and_falls_with_it(mixed):
 
 def test_every_swap_for_the_worse_lowers_a_rating(rainbow):
     stylist = shop_of(*rainbow)
-    matches = stylist.match("white cotton shirt", slot="bottom", k=99)
-    rated = [stylist.rate(["white cotton shirt", match.id]).percentile for match in matches]
+    matches = stylist.match("white linen shirt", slot="bottom", k=99)
+    rated = [stylist.rate(["white linen shirt", match.id]).percentile for match in matches]
     worse = np.diff([match.score for match in matches]) < -0.01
     assert (np.diff(rated)[worse] < 0).all()
     assert rated[0] < 99
@@ -262,3 +261,9 @@ def test_among_equals_a_whole_run_of_sizes_comes_first():
     first, second = stylist.match("shirt")
     assert (first.id, first.score) == ("whole", pytest.approx(second.score))
     assert stylist.complete("shirt", k=1)[0].ids == ["shirt", "whole"]
+
+
+def test_jeans_do_not_get_more_denim():
+    stylist = shop_of("Blue jeans", "Blue denim shirt", "White shirt")
+    plain, denim = stylist.match("Blue jeans")
+    assert (plain.id, texts(denim)[0]) == ("White shirt", "Denim on denim")

@@ -10,7 +10,7 @@ from goeswith.catalog.slots import ALL_SLOTS
 from goeswith.errors import GoeswithError
 from goeswith.knowledge.attributes import Attributes, Values
 from goeswith.knowledge.harmony import APART, felt_warmth
-from goeswith.knowledge.lexicon import ACTIVITIES, ACTIVITY, senses
+from goeswith.knowledge.lexicon import ACTIVITIES, ACTIVITY, FORMALITY, senses
 from goeswith.knowledge.words import keys_of, listed_words
 
 LIMIT = 60  # degrees Celsius, either way
@@ -65,7 +65,11 @@ class Day:
         row = listed_words().get(keys_of([str(self.occasion)])[0])
         if row is None or senses()[row].section != "occasion":
             return None
-        return ACTIVITIES[int(np.argmax([0, *senses()[row].evidence[ACTIVITY]]))]
+        evidence = senses()[row].evidence
+        if any(evidence[ACTIVITY]):
+            return ACTIVITIES[1 + int(np.argmax(evidence[ACTIVITY]))]
+        plain = ACTIVITIES[:3]  # "formal" names no activity, only a level of dress
+        return min(plain, key=lambda name: abs(DRESS_CODES[name][0] - evidence[FORMALITY]))
 
     @property
     def degrees(self) -> float | None:

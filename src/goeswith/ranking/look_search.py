@@ -24,12 +24,13 @@ REPEAT_COST = 0.8  # for each earlier look that has a piece
 FOCAL_COST, COLOUR_COST = 2.0, 2.0  # for a second focal point; for too much of one colour
 # A further look is left out if it has a poor pair, or mixes activities and is far behind the first.
 POOR_PAIR, FAR_BEHIND = -1.25, 1.0
-SAME_COLOUR_COST = 0.35  # for each piece of its colour, or every look would be of one
 EXTRA_REPEAT = 0.5  # shoes or a bag that come again count as this much of a repeat
 COLOUR_REPEAT = 0.25  # another piece of the same slot and colour counts as this much of a repeat
 # Each pair may match, and the whole still be too much of one colour: so many pieces are enough.
 NEUTRALS = dict.fromkeys(("white", "grey", "beige", "navy", "blue", "brown"), 3) | {"black": 4}
 ENOUGH = np.array([*(NEUTRALS.get(name, 2) for name in NAMES), 9])  # the last is for no colour
+# The cost for each other piece of its colour, or every look would be of one.
+SAME_COLOUR_COST = np.array([*(0.35 if name in NEUTRALS else 0.8 for name in NAMES), 0])
 SKIP_COST = 1e6  # so that a needed extra is left out only when none fits
 # An optional piece must suit the look at least this well, as a share of how the others do.
 HELPS = {"outerwear": 1.0, "bag": 0.5, "accessory": 1.0}
@@ -160,9 +161,9 @@ class Pool:
         if not taken:
             return True
         first = taken[0]
-        if self._outline(look) in map(self._outline, taken) or len(self.gaps(look)) > len(
-            self.gaps(first)
-        ):
+        if self._outline(look) in map(self._outline, taken):
+            return False
+        if len(self.gaps(look)) > len(self.gaps(first)):
             return False
         if self._focal_points_compete(look) and not self._focal_points_compete(first):
             return False
@@ -228,7 +229,7 @@ class Pool:
         alike = ((self.colours[beam][:, :, None] == colours) & worn).sum(axis=1)
         competes = (self.competing[:, options][beam] & worn).any(axis=1)
         costs = FOCAL_COST * competes + COLOUR_COST * (alike >= ENOUGH[colours])
-        costs = costs + SAME_COLOUR_COST * alike * (colours >= 0)
+        costs = costs + SAME_COLOUR_COST[colours] * alike
         costs = costs + REPEAT_COST * self.uses[options] - self.suits[options]
         return suited, suited - self.spread * costs
 

@@ -30,8 +30,6 @@ HELD_SHARE, MIN_HELD, MAX_HELD = 0.15, 15, 1500
 MAX_REMEMBERED, MIN_PARTNERS = 10_000, 3
 VERSATILITY_RIDGE, RECORD_TRUST = 5.0, 0.8
 BASICS = 5.0  # at the default popularity, the shipped basics count in full
-# An echo is held to this quantile of a strong colour's scores, with no outfits and with many.
-ORDINARY = 0.75, 0.94
 
 
 def describe(items: Items, space: Space, settings: PlusSettings) -> Arrays:
@@ -84,13 +82,11 @@ def fit(settings: PlusSettings, data: TrainingData) -> Parameters:
         )
     weights |= learned.weights
     scores = (sampled * weights["mix"][slots[a], slots[b]]).sum(axis=1)
-    strong = sets.hues(vectors).max(axis=1) > 0.5
-    alike = (np.maximum(slots[a], slots[b]) < styling.GARMENTS) & (strong[a] | strong[b])
-    ordinary = np.quantile(
-        scores[alike] if alike.any() else scores, np.interp(taught_share(pairs), (0, 1), ORDINARY)
-    )
-    trust = sets.echo_trust(vectors, pairs[(slots[pairs] < styling.GARMENTS).all(axis=1)])
-    weights["echo"] = np.array([ordinary, trust * settings.echo], np.float32)
+    garments, drawn = slots < styling.GARMENTS, np.column_stack([a, b])
+    kept, photos = garments[drawn].all(axis=1), "texture" in space.blocks
+    ceiling = sets.echo_ceiling(vectors, drawn[kept], scores[kept], photos, taught_share(pairs))
+    trust = sets.echo_trust(vectors, pairs[garments[pairs].all(axis=1)])
+    weights["echo"] = np.array([ceiling, trust * settings.echo], np.float32)
     return Parameters(weights, {"vocabulary": space.vocabulary} | learned.notes, learned.history)
 
 

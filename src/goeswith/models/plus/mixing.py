@@ -15,7 +15,7 @@ from goeswith.models.plus.signals import PLACES, SIGNALS, signals
 
 SWITCHES = {  # the setting that turns a signal or a term off, if it is not the term's own name
     **dict.fromkeys(("season", "formality", "activity"), "attributes"),
-    **dict.fromkeys(("palette", "grounding", "two hues", "accent", "print"), "colours"),
+    **dict.fromkeys(("palette", "grounding", "two hues", "accent", "print", "denim"), "colours"),
     "colour": "likeness",
     "set": "sets",
 }

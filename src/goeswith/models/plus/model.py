@@ -20,6 +20,8 @@ from goeswith.models.plus.settings import PlusSettings
 from goeswith.models.plus.signals import PLACES, SIGNALS, likenesses, linear_probes, signals
 from goeswith.models.plus.space import Space
 
+SEARCHED = ("content", "profile", "style", "prior", "traits", "versatility", "rule_sides")
+
 
 class MgcmPlus(Model):
     Settings = PlusSettings
@@ -94,11 +96,11 @@ class MgcmPlus(Model):
         return unit(vectors["content"][rows])
 
     def keys(self, vectors: Arrays) -> Scores:
-        return np.hstack([vectors[name] for name in self._searched(vectors)])
+        return np.hstack([vectors[name] for name in SEARCHED if name in vectors])
 
     def probes(self, queries: Arrays, own: int, slot: int) -> Scores:
         weights, mix = self.parameters.weights, self.parameters.weights["mix"][own, slot]
-        probes = {name: np.zeros_like(queries[name]) for name in self._searched(queries)}
+        probes = {name: np.zeros_like(queries[name]) for name in SEARCHED if name in queries}
         for signal, probe, vector, columns in linear_probes(weights, queries, own, slot):
             probes[vector][:, columns] += mix[PLACES[signal]] * probe
         for block, columns in self.space.blocks.items():
@@ -150,22 +152,6 @@ class MgcmPlus(Model):
         weights = self.parameters.weights
         promised = np.einsum("ij,ij->i", content, weights["versatility.axes"][slots])
         return promised + weights["versatility.records"][known]
-
-    @staticmethod
-    def _searched(vectors: Arrays) -> list[str]:
-        return [
-            name
-            for name in (
-                "content",
-                "profile",
-                "style",
-                "prior",
-                "traits",
-                "versatility",
-                "rule_sides",
-            )
-            if name in vectors
-        ]
 
     @cached_property
     def _memory_rows(self) -> dict[str, int]:

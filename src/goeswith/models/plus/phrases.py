@@ -26,6 +26,7 @@ class Piece:
     fabric: str | None
     pattern: str | None
     set_word: str | None
+    shown: bool  # it has a photo; without one, its texture is guessed from its words
     traits: Scores
     versatility: float
     terms: dict[int, float]  # its rarest words' numbers, with their weights
@@ -46,6 +47,7 @@ class Piece:
             fabric,
             pattern,
             set_word,
+            bool(vectors["shown"][row, 0]),
             traits,
             float(vectors["versatility"][row, 0]),
             dict(zip(*(vectors[name][row].tolist() for name in RARE), strict=True)),
@@ -115,12 +117,12 @@ def _helping(signal: str, a: Piece, b: Piece, shared: str | None) -> str | None:
         case "prior" | "item-item":
             source = "outfits often pair" if signal == "prior" else "your outfits favour"
             return f"{source} such {_plural(a.kind)} with such {_plural(b.kind)}"
-        case "texture":
+        case "texture" | "twins" if a.shown and b.shown:
             return f"alike in cloth and finish to the {a.kind}"
-        case "wording" | "rare words" | "twins" if shared:
+        case "wording" | "rare words" | "twins" | "texture" if shared:
             return f"both are described as “{shared}”"
-        case "wording" | "rare words" | "twins":
-            return f"much like the {a.kind} in character"
+        case "wording" | "rare words" | "twins" | "texture":
+            return f"described much as the {a.kind} is"
         case "versatility":
             return f"such {_plural(_most(a, b, 1).kind)} go with many things"
     return None
@@ -132,6 +134,8 @@ def _hurting(signal: str, a: Piece, b: Piece) -> str | None:
             return conflict(signal.removeprefix("other "), a.kind, a.traits, b.kind, b.traits)
         case "echo":
             return f"more {_shared_hue(a, b)}, without being a set"
+        case "double denim":
+            return "denim on denim"
         case "two hues":
             return f"the {b.hue} competes with the {a.hue}"
         case "two prints":
@@ -143,10 +147,10 @@ def _hurting(signal: str, a: Piece, b: Piece) -> str | None:
         case "prior" | "item-item":
             source = "outfits" if signal == "prior" else "your outfits"
             return f"{source} seldom pair such {_plural(a.kind)} with such {_plural(b.kind)}"
-        case "texture":
+        case "texture" if a.shown and b.shown:
             return f"unlike the {a.kind} in cloth and finish"
-        case "wording" | "rare words" | "twins":
-            return f"unlike the {a.kind} in character"
+        case "wording" | "rare words" | "twins" | "texture":
+            return f"described quite unlike the {a.kind}"
         case "versatility":
             return f"such {_plural(_most(a, b, -1).kind)} go with fewer things"
     return None

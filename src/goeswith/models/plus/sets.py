@@ -22,8 +22,11 @@ from goeswith.models.plus.styling import (
     code_of,
 )
 
-# Two pieces can share these, and a colour, without being made for each other.
-COMMON = [0, *map(code_of, ("cotton", "jersey", "knit", "denim", "leather", "nylon", "spandex"))]
+# Two pieces that share one of these and a strong colour were made for each other.
+SPECIAL_FABRICS = list(map(code_of, (
+    "satin", "velvet", "tweed", "sequin", "glitter", "taffeta", "brocade", "jacquard", "lace",
+    "crochet", "seersucker", "broderie anglaise", "terry",
+)))  # fmt: skip
 UNTELLING = [0, *map(code_of, ("plain", "printed", "logo", "graphic", "embroidered"))]
 TAILORING = list(map(code_of, ("blazer", "waistcoat", "dress trousers", "pencil skirt")))
 NAME_RARITY = np.log(12)  # a set's name is at most so many times as common as the rarest word
@@ -32,7 +35,10 @@ NAME_RARITY = np.log(12)  # a set's name is at most so many times as common as t
 ONE_PLAIN_CLOTH = (0.62, 0.72), (0.9, 0.95)
 ONE_PRINT = (0.52, 0.64), (0.78, 0.88)
 NO_CONTRADICTION = (0.2, 0.4), (0.6, 0.8)
-ECHO_COST, ECHO_SLOPE = 0.25, 0.9
+ECHO_COST, ECHO_SLOPE = 0.2, 0.9
+# An echo is held to this quantile of what strong colours score: with text alone, with photos, and
+# with very many outfits. The more a model knows, the further its best partners stand out.
+HELD_TO = 0.75, 0.84, 0.94
 USUAL_ECHO, TONAL_ECHO, ECHO_PAIRS = 0.3, 0.6, 30
 
 
@@ -43,7 +49,7 @@ def embed(items: Items, vectors: Arrays, space: Space) -> Arrays:
     colour = (1 + traits[:, COLOURS].argmax(axis=1)) * coloured
     printed = ~np.isin(senses[:, PATTERN], UNTELLING)
     design = colour + 31 * senses[:, PATTERN] * printed
-    special = coloured & loud & ~np.isin(senses[:, FABRIC], COMMON)
+    special = coloured & loud & np.isin(senses[:, FABRIC], SPECIAL_FABRICS)
     tailored = loud & np.isin(senses[:, KIND], TAILORING)
     names, rare = _names(items.frame, space)
     codes = [
@@ -103,12 +109,21 @@ def echo(
     """Garments of one strong colour are alike in every way that the other signals see, yet are
     seldom worn together. Unless they are a set, most of what lifts them above the ordinary is
     taken back: they leave the top of a list, and stay well off its bottom."""
-    ordinary, trust = weights["echo"]
+    ceiling, trust = weights["echo"]
     term = hues(queries) @ hues(candidates).T
     a, b = np.nonzero(term)
-    excess = ECHO_COST + ECHO_SLOPE * (rest[a, b] - ordinary).clip(0)
+    excess = ECHO_COST + ECHO_SLOPE * (rest[a, b] - ceiling).clip(0)
     term[a, b] = -trust * term[a, b].clip(0, 1) * (1 - sets[a, b]) * excess
     return term
+
+
+def echo_ceiling(
+    vectors: Arrays, garment_pairs: Rows, scores: Scores, photos: bool, taught_share: float
+) -> float:
+    """The score that an echo is held to, given the scores of random pairs."""
+    strong = (hues(vectors).max(axis=1) > 0.5)[garment_pairs].any(axis=1)
+    quantile = np.interp(taught_share, (0, 1), (HELD_TO[photos], HELD_TO[-1]))
+    return float(np.quantile(scores[strong | ~strong.any()], quantile)) if len(scores) else 0.0
 
 
 def echo_trust(vectors: Arrays, garment_pairs: Rows) -> float:

@@ -19,6 +19,6 @@ class PlusSettings:
     rules: bool = True
     prior: bool = True  # which kinds of piece go together
     attributes: bool = True  # season, formality and activity
-    colours: bool = True  # the colour table, grounding, and two prints
+    colours: bool = True  # the colour table, grounding, two prints and double denim
     sets: bool = True
     echo: bool = True

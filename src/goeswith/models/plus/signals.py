@@ -22,11 +22,11 @@ SIGNALS = {
     "item-template": Signal("item-template", 0, 0, 0.25),
     "texture": Signal("likeness", 0.26, 0, 0),
     "colour": Signal("colour", 0.3, 0, 0.1),
-    "wording": Signal("likeness", 0.09, 0.07, 0.05),
-    "twins": Signal("likeness", 0.03, 0.01, 0.13),
+    "wording": Signal("likeness", 0.13, 0.07, 0.05),
+    "twins": Signal("likeness", 0.07, 0.01, 0.13),
     "rare words": Signal("likeness", 0.05, 0.07, 0.03),
-    "prior": Signal("prior", 0.17, 0.6, 0.1, 0.2),
-    "same season": Signal("season", 0.42, 0.2, 0.05, 0.25),
+    "prior": Signal("prior", 0.13, 0.6, 0.1, 0.2),
+    "same season": Signal("season", 0.32, 0.2, 0.05, 0.25),
     "other season": Signal("season", 0.55, 0.55, 0.3, 0.25),
     "same formality": Signal("formality", 0.2, 0.15, 0.03, 0.25),
     "other formality": Signal("formality", 0.55, 0.5, 0.3, 0.25),
@@ -37,6 +37,7 @@ SIGNALS = {
     "two hues": Signal("colour", 0.17, 0.2, 0.1, 0.25),
     "accent": Signal("colour", 0.25, 0.2, 0.1, 0.25),
     "two prints": Signal("print", 0.35, 0.3, 0.15, 0.25),
+    "double denim": Signal("denim", 0.5, 0.3, 0.1, 0.25),
     "set": Signal("set", 0.5, 0.7, 0.25, 0.25),
 }
 PLACES = {signal: place for place, signal in enumerate(SIGNALS)}

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 # The columns of `traits`, which start with the item's bearing.
-PRINTED, VIVID, CALM = range(harmony.MADE_FOR.stop, harmony.MADE_FOR.stop + 3)
+DENIM, PRINTED, VIVID, CALM = range(harmony.MADE_FOR.stop, harmony.MADE_FOR.stop + 4)
 LOUDNESS = slice(PRINTED, CALM + 1)
 COLOURS = slice(CALM + 1, CALM + 1 + len(PALETTE))
 HUE_NAMES = (*PALETTE[STRONG], "blue")
@@ -39,6 +39,7 @@ SET_SENSES = (
     "bikini bottom",
     "pyjama",
 )
+DENIM_SENSES = ("denim", "jeans", "jeggings", "denim jacket")
 GROUPS = (ALL_SLOTS, ("fabric",), ("print",), SET_SENSES)
 GARMENTS = ALL_SLOTS.index("shoes")  # the slots before this one
 JEANS, LOUD = 0.45, 0.35  # what each adds to, or takes from, every score of an item
@@ -56,6 +57,7 @@ TABLES = {
     "other activity": (harmony.MADE_FOR, -harmony.APART),
     "grounding": (LOUDNESS, np.array([[0, 0, 1], [0, 0, 1], [1, 1, 0]], np.float32)),
     "two prints": (LOUDNESS, -np.array([[1, 0.3, 0], [0.3, 0, 0], [0, 0, 0]], np.float32)),
+    "double denim": (slice(DENIM, DENIM + 1), -np.ones((1, 1), np.float32)),
     "two hues": (HUES, np.eye(HUES.stop - HUES.start, dtype=np.float32) - 1),
 }
 
@@ -84,9 +86,10 @@ def embed(items: Items) -> Arrays:
     calm = (1 - ramp(loudness, 0.15, 0.45)) * shares[:, : STRONG.start].sum(axis=1)
     blue = shares[:, BLUE] * ramp(np.minimum(colours.brightness, loudness), 0.25, 0.45)
     hues = ramp(np.column_stack([shares[:, STRONG], blue]), 0.15, 0.6)
+    denim = (_strongest(bags, DENIM_SENSES) > 0) & (items.slots < GARMENTS)
     bearings = harmony.bearings(attributes)
     return {
-        "traits": np.column_stack([bearings, printed, vivid, calm, shares, hues]),
+        "traits": np.column_stack([bearings, denim, printed, vivid, calm, shares, hues]),
         "senses": np.column_stack([_strongest(bags, group) for group in GROUPS]),
         "prior": shipped_prior().embed(bags, attributes),
     }
