@@ -105,7 +105,7 @@ class StandIn:
         return None
 
     @contextlib.contextmanager
-    def running(self):
+    def running(self, tls=None):
         shop = self
 
         class Handler(http.server.BaseHTTPRequestHandler):
@@ -115,6 +115,7 @@ class StandIn:
                     method=self.command,
                     path=url.path,
                     query=dict(parse_qsl(url.query)),
+                    target=self.path,
                     headers=self.headers,
                     body=self.rfile.read(size).decode(),
                 )
@@ -127,7 +128,7 @@ class StandIn:
                     self.end_headers()
                     self.wfile.write(body)
 
-            do_POST = do_GET  # noqa: N815
+            do_POST = do_OPTIONS = do_GET  # noqa: N815
 
             def log_message(self, *_):
                 pass
@@ -136,7 +137,9 @@ class StandIn:
             request_queue_size = 128
 
         with Server(("127.0.0.1", 0), Handler) as server:
-            self.url = f"http://127.0.0.1:{server.server_port}"
+            if tls:
+                server.socket = tls.wrap_socket(server.socket, True, do_handshake_on_connect=False)
+            self.url = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
             threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
             yield self
             server.shutdown()

@@ -1,12 +1,12 @@
-import os
-import shutil
 from urllib.parse import urlencode
 
 import pytest
+from browsers import chromium
 from helpers import eventually, ids_in
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from goeswith import Stylist
+from goeswith.store.event_log import EventLog, Visit
 
 ODD_ID, ODD_TITLE = (
     "007:é/x",
@@ -17,12 +17,8 @@ expect.set_options(timeout=60_000)
 
 @pytest.fixture(scope="module")
 def browser():
-    names = [os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome"]
-    path = next(filter(None, map(shutil.which, names)), None)
-    if not path and not os.environ.get("CI"):
-        pytest.skip("Chromium is not on PATH; CHROMIUM can name it")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture
@@ -107,6 +103,36 @@ def test_a_photo_on_a_phone_and_the_error_states(page, serve, store, catalog, tm
     server.process.kill()
     page.get_by_role("link", name="Shoes").click()
     expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
+
+
+def test_the_api_reference_works_offline(page, serve, small_store):
+    server, refused = serve(small_store), []
+    page.on("console", lambda line: line.type == "error" and refused.append(line.text))
+    page.goto(f"{server.url}/docs")
+    route = page.locator("#operations-asking-search_v1_items_get")
+    route.locator(".opblock-summary-control").click()
+    route.get_by_role("button", name="Try it out").click()
+    route.get_by_placeholder("q", exact=True).fill("jeans")
+    route.get_by_role("button", name="Execute").click()
+    expect(route.locator(".live-responses-table")).to_contain_text("Blue jeans")
+    upload = page.locator("#operations-asking-match_photo_v1_match_post")
+    upload.locator(".opblock-summary-control").click()
+    upload.get_by_role("button", name="Try it out").click()
+    expect(upload.locator("input[type=file]")).to_have_count(1)
+    assert refused == []
+
+
+def test_the_report_page(page, serve, small_store):
+    page.goto(serve(small_store).url)
+    page.get_by_role("link", name="Report").click()
+    expect(page.get_by_text("no widget has reported")).to_be_visible()
+    people = [f"{number * 2**128 // 1000:032x}" for number in range(1000)]
+    adding = people[:50] + people[-150:]
+    seen, added = [("impression", "jeans")], [("add_to_cart", "tee")]
+    visits = [Visit(person, "tee", seen + added * (person in adding)) for person in people]
+    EventLog(small_store).add(visits, 0.5)
+    page.reload()
+    expect(page.get_by_role("row", name="add to cart rate")).to_contain_text("+200%")
 
 
 def test_the_component_on_a_shops_own_page(page, serve, odd_store, catalog, web):

@@ -6,6 +6,7 @@ import sys
 import threading
 from pathlib import Path
 
+import jsonschema_rs
 import polars as pl
 import pytest
 from helpers import Served, eventually, ids_in
@@ -52,7 +53,7 @@ def test_it_gives_pythons_numbers_and_reasons(server, catalog):
     assert server.get("sketch", item=top).content.startswith(b"\x89PNG")
     assert server.get("thumbnail", item=top).content == server.stylist.thumbnail(top)
     assert server.get("items", q="NAVY blazer").json()["items"][0]["title"] == "Navy wool blazer"
-    photo = Path(catalog["image"][0])
+    photo = Path(catalog.filter(slot="shoes")["image"][0])
     uploaded = server.client.post("/v1/match?k=1", files={"photo": photo.read_bytes()}).json()[
         "matches"
     ]
@@ -204,14 +205,16 @@ def test_a_replaced_store_fails_no_request_and_loses_no_write(serve, store, cata
     assert server.get("match", item=top).status_code == 200
 
 
-def test_schemathesis_finds_no_server_error(serve, store, tmp_path):
+@pytest.mark.slow
+def test_schemathesis_finds_no_error_and_no_answer_outside_the_document(serve, store, tmp_path):
     stylist = Stylist.load(store)
     for item, title in {"0": "Shirt", "00": "Jeans", "1": "Boots"}.items():  # ids that it tries
         stylist.add(item, title=title)
     server = serve(store)
     command = [
         Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json",
-        "--checks", "not_a_server_error", "--max-examples", "25", "--seed", "1",
+        "--checks", "not_a_server_error,status_code_conformance,content_type_conformance,"
+        "response_schema_conformance", "--max-examples", "25", "--seed", "1",
         "--request-timeout", "120",
         "--header", f"Authorization: Bearer {server.token}",
     ]  # fmt: skip
@@ -225,3 +228,54 @@ def test_schemathesis_finds_no_server_error(serve, store, tmp_path):
     )
     assert result.returncode == 0, result.stdout[-3000:]
     assert "Traceback" not in server.log
+
+
+@pytest.mark.slow
+def test_the_document_is_true_of_real_answers(serve, store, catalog):
+    top, bottom = ids_in(catalog, "top")[0], ids_in(catalog, "bottom")[0]
+    Stylist.load(store).edit(top, price=5, warmth=2)
+    server, photo = serve(store), Path(catalog["image"][0]).read_bytes()
+    document = server.client.get("/openapi.json").json()
+    shapes = document["components"]["schemas"]
+    for shape in shapes.values():  # so that a field which the document lacks is a fault
+        shape["additionalProperties"] = shape["title"] == "WholeItem"
+    for path, operations in document["paths"].items():
+        for method, operation in operations.items():
+            fields = {field["name"]: field for field in operation.get("parameters", ())}
+            assert all(field["description"] for field in fields.values())
+            form = operation.get("requestBody", {}).get("content", {}).get("multipart/form-data")
+            sent = shapes[form["schema"]["$ref"].rpartition("/")[2]]["properties"] if form else {}
+            if "photo" in sent:
+                assert sent["photo"].get("items", sent["photo"])["format"] == "binary"
+            elif method != "get":
+                continue
+            query = (
+                {"item": [top, bottom] if (method, path) == ("get", "/v1/rate") else top}
+                if "item" in fields
+                else {}
+            )
+            options = {"params": query, "files": {"photo": photo} if sent else None}
+            answer = server.call(method, f"..{path}", **options)
+            content = operation["responses"][str(answer.status_code)]["content"]
+            schema = content[answer.headers["content-type"]]["schema"]
+            assert answer.status_code == 200, (path, answer.text)
+            if "$ref" in schema:
+                jsonschema_rs.validate(
+                    schema | {"components": document["components"]}, answer.json()
+                )
+
+
+@pytest.mark.slow
+def test_filters_beside_a_photo_are_honoured_or_refused(serve, trained, catalog):
+    def post(path, query="", **form):
+        return server.client.post(f"/v1/{path}?{query}", files={"photo": photo}, data=form)
+
+    server, photo = serve(trained), Path(catalog.filter(slot="top")["image"][0]).read_bytes()
+    asked = post("match", "slot=shoes&k=3&max_price=120&where=color!=navy&where=color!=black")
+    mixed = post(
+        "match", "where=color!=navy", slot="shoes", k=3, max_price=120, where="color!=black"
+    )
+    assert (mixed.json(), len(mixed.json()["matches"])) == (asked.json(), 3)
+    assert post("match", "k=2", k=3).status_code == 400
+    for path in ("match", "sketch", "rate", "similar", "garments"):
+        assert "max_prize" in post(path, max_prize=3).json()["detail"]

@@ -103,11 +103,11 @@ def colourways(variants: pl.DataFrame) -> pl.DataFrame:
         pl.coalesce(price.filter(in_stock).min(), price.min()),
         pl.col("_names").explode().drop_nulls().unique(maintain_order=True),
     ]
-    if "_variant_id" in variants.columns:
+    if "_variant_id" in variants.columns and variants["_variant_id"].is_not_null().any():
         offer = pl.struct("size", "price", "in_stock", id="_variant_id", url="_variant_url")
         variants = variants.with_columns(_variants=pl.when(pl.col("_variant_id") != "").then(offer))
-        variants = variants.drop("_variant_id", "_variant_url")
         merging.append(pl.col("_variants").drop_nulls())
+    variants = variants.drop("_variant_id", "_variant_url", strict=False)
     if "_prices" in variants.columns:
         dated, buyable = pl.col("_prices").is_not_null(), in_stock | ~in_stock.any()
         variants = variants.with_columns(

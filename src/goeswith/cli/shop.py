@@ -60,8 +60,10 @@ def report(arguments: Namespace) -> None:
     if found.click_rate is not None:
         print(
             f"Where it was seen, {found.click_rate:.1%} clicked a piece, and "
-            f"{found.add_to_cart_rate:.1%} added one to the cart.\n"
+            f"{found.add_to_cart_rate:.1%} added one to the cart."
         )
+    if shown or held_out:
+        print()
         header = ["measure", "shown", "held out", "lift", "95% interval", "verdict"]
         print_table(header, list(map(_lift_row, found.lifts)))
     if found.weakest_pages:

@@ -50,6 +50,8 @@ def complete(
     extras: Sequence[str] | None,
     day: Day,
     handicaps: Scores | float = 0.0,
+    *,
+    quiet: bool = False,
 ) -> list[Look]:
     check_outfit(index.frame[anchors.rows])
     if not anchors.allowed_with(anchors)[np.triu_indices(len(anchors), 1)].all():
@@ -73,7 +75,7 @@ def complete(
     needed, optional = ([s for s in slots if s in free] for slots in _extras(extras, anchors, day))
     plan = Plan(cores, needed, optional, left, day.degrees is not None)
     pool = Pool.gather(index, anchors, plan, offered, k)
-    if not (looks := pool.best(k) if left >= 0 else []):
+    if not (looks := pool.best(k) if left >= 0 else []) and not quiet:
         log.warning("%s", _why_none(index, anchors, pool, day, budget))
     unsuited = [row for row in anchors.rows.tolist() if np.isinf(suits[row])]
     notes = [

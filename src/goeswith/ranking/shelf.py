@@ -14,6 +14,8 @@ from goeswith.ranking.index import ItemIndex
 from goeswith.ranking.related import page_handicaps
 
 ORDER = (*SLOTS[:3], *looks.EXTRAS)  # what a look needs most comes first
+FILLERS = ("shoes", "bag", "accessory", "outerwear")  # for a look that is shorter than asked for
+SHORT_LIST = 2
 
 
 @dataclass(frozen=True)
@@ -27,10 +29,12 @@ class Shelf:
         """Up to `count` pieces that are worn with the page's item, and with each other."""
         if self._slot(self.page) == OTHER:
             return []
-        pieces = self._completed([], None, self.eligible)
-        if pieces and len(pieces) < count:
-            more = [slot for slot in looks.EXTRAS if slot not in map(self._slot, pieces)]
-            pieces += self._completed(pieces, more, self.eligible)
+        pieces = self._completed([], None, self._short_list()) if self.spread else []
+        pieces = pieces or self._completed([], None, self.eligible)
+        for slot in FILLERS if pieces else ():
+            worn = list(map(self._slot, [self.page, *pieces]))
+            if slot not in worn and (len(pieces) < count or slot == "shoes"):
+                pieces += self._completed(pieces, [slot], self.eligible)
         return sorted(pieces or self._partial(), key=lambda row: ORDER.index(self._slot(row)))[
             :count
         ]
@@ -55,8 +59,17 @@ class Shelf:
     ) -> list[int]:
         index, worn = self.index, [self.page, *kept]
         anchors = index.all_items[np.array(worn)]
-        found = looks.complete(index, anchors, eligible, 1, None, extras, Day(), self._handicaps)
+        found = looks.complete(
+            index, anchors, eligible, 1, None, extras, Day(), self._handicaps, quiet=True
+        )
         return [row for look in found for row in index.rows(look.ids).tolist() if row not in worn]
+
+    def _short_list(self) -> NDArray[np.bool_]:
+        """The page's own few of each slot: among all, the same pieces would make most looks."""
+        listed = np.zeros_like(self.eligible)
+        for slot in set(open_slots([self._slot(self.page)])) & set(self.index.ranked_slots):
+            listed[self.of_slot(slot, SHORT_LIST, [])] = True
+        return listed
 
     def _partial(self) -> list[int]:
         """In a shop that cannot make a whole look, such as one with no bottoms."""
