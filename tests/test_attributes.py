@@ -64,6 +64,7 @@ def test_a_garment_that_is_only_mentioned_does_not_count():
     assert described("Boot cut jeans", "bottom")["warmth"] < 3.5
     assert described("Jeans", "bottom", description="Wear with flip flops")["warmth"] >= 3
     assert described("Belt", "accessory", category="Belts and Ties")["activity"] == "everyday"
+    assert described("Boots", "shoes", category="Shoes & Swimwear > Boots")["warmth"] > 4
     assert described("Ruby top", color="Black")["loudness"] == 1
 
 

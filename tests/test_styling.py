@@ -267,3 +267,9 @@ def test_jeans_do_not_get_more_denim():
     stylist = shop_of("Blue jeans", "Blue denim shirt", "White shirt")
     plain, denim = stylist.match("Blue jeans")
     assert (plain.id, texts(denim)[0]) == ("White shirt", "Denim on denim")
+
+
+def test_a_second_accessory_is_of_another_kind():
+    stylist = shop_of("Gold hoop earrings", "Gold drop earrings", "Silver necklace", "Shirt")
+    best = stylist.match("Gold hoop earrings", slot="accessory")[0]
+    assert best.id == "Silver necklace"

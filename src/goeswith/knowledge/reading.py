@@ -27,6 +27,7 @@ COLUMNS = {
     "brand": (0.6, 0.0),
     "description": (0.65, 0.5),
 }
+DEPARTMENTS = r"[^>]*(,|&| and )[^>]*>"  # "Shoes, Swimwear > Boots" does not make boots swimwear
 FIRST_GARMENT = 0.95  # the weight of the garment wherever it is first named
 OTHER_GARMENT = 0.65  # a "sweater dress" is a little of a sweater
 UPPER = [SLOTS.index("top"), SLOTS.index("outerwear")]  # shops file jackets under either
@@ -51,7 +52,8 @@ def meanings_of(items: Items) -> "csr_array":
     slot_of = np.select([in_sections(slot) for slot in SLOTS], range(len(SLOTS)), len(ALL_SLOTS))
     is_colour, bags = in_sections("colour"), []
     for column, (quality, garment) in COLUMNS.items():
-        bag = table.bags(text_of(items.frame, column))
+        texts = text_of(items.frame, column)
+        bag = table.bags(texts.str.replace_all(DEPARTMENTS, "") if column == "category" else texts)
         rows = np.repeat(np.arange(len(items)), np.diff(bag.indptr))
         slots, own_slots = slot_of[bag.indices], items.slots[rows]
         own = (slots == own_slots) | (np.isin(slots, UPPER) & np.isin(own_slots, UPPER))

@@ -11,10 +11,11 @@ from goeswith.features.items import Items
 from goeswith.features.layout import BACKDROP
 from goeswith.models.base import Arrays, Scores, take
 from goeswith.models.plus.settings import PlusSettings
-from goeswith.models.plus.signals import PLACES, SIGNALS, signals
+from goeswith.models.plus.signals import FOR_EXTRAS, PLACES, SIGNALS, signals
+from goeswith.models.plus.styling import GARMENTS
 
 SWITCHES = {  # the setting that turns a signal or a term off, if it is not the term's own name
-    **dict.fromkeys(("season", "formality", "activity"), "attributes"),
+    **dict.fromkeys(("season", "formality", "activity", "kind"), "attributes"),
     **dict.fromkeys(("palette", "grounding", "two hues", "accent", "print", "denim"), "colours"),
     "colour": "likeness",
     "set": "sets",
@@ -109,11 +110,14 @@ def default_mix(
     A signal that is switched off has an infinite spread.
     """
     measured, share = on_random_pairs.std(axis=0).clip(LEAST_SPREAD), taught_share(pairs)
-    mix, scales = np.zeros((2, len(SIGNALS)), np.float32)
+    mix = np.zeros((len(ALL_SLOTS), len(ALL_SLOTS), len(SIGNALS)), np.float32)
+    scales, garments = np.zeros(len(SIGNALS), np.float32), np.arange(len(ALL_SLOTS)) < GARMENTS
     for place, (name, signal) in enumerate(SIGNALS.items()):
-        mix[place] = (1 - share) * (
-            signal.photos if photos else signal.text
-        ) + share * signal.taught
+        shipped = np.where(np.outer(garments, garments), 1, FOR_EXTRAS.get(name, 1))
+        shipped = shipped * (signal.photos if photos else signal.text)
+        mix[:, :, place] = (1 - share) * shipped + share * signal.taught
+        if signal.term == "likeness":  # within a slot, the most alike is a substitute
+            np.fill_diagonal(mix[:, :, place], 0)
         switch = SWITCHES.get(name) or SWITCHES.get(signal.term, signal.term.replace("-", "_"))
         scales[place] = (signal.spread or measured[place]) if getattr(settings, switch) else np.inf
-    return np.tile(mix, (len(ALL_SLOTS), len(ALL_SLOTS), 1)), scales
+    return mix, scales

@@ -51,7 +51,7 @@ class MgcmPlus(Model):
         known = np.array([self._memory_rows.get(item, 0) for item in items.frame["id"]], np.intp)
         vectors["prior"] = styling.placed(weights, vectors["prior"], items.slots)
         vectors["profile"] = template.profiles(weights, content, items.slots)
-        versatility = weights["versatility.basics"] * styling.basics(vectors)
+        versatility = weights["versatility.basics"] * styling.basics(vectors, items.slots)
         if "style.first" in weights:
             vectors["style"] = style.styles(weights, content, items.slots, known)
             versatility += self._versatility(content, items.slots, known)

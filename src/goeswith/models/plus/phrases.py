@@ -122,7 +122,7 @@ def _helping(signal: str, a: Piece, b: Piece, shared: str | None) -> str | None:
         case "wording" | "rare words" | "twins" | "texture" if shared:
             return f"both are described as “{shared}”"
         case "wording" | "rare words" | "twins" | "texture":
-            return f"described much as the {a.kind} is"
+            return f"its description has much in common with that of the {a.kind}"
         case "versatility":
             return f"such {_plural(_most(a, b, 1).kind)} go with many things"
     return None
@@ -134,6 +134,8 @@ def _hurting(signal: str, a: Piece, b: Piece) -> str | None:
             return conflict(signal.removeprefix("other "), a.kind, a.traits, b.kind, b.traits)
         case "echo":
             return f"more {_shared_hue(a, b)}, without being a set"
+        case "same kind":
+            return f"one look has no room for more {_plural(a.kind)}"
         case "double denim":
             return "denim on denim"
         case "two hues":
@@ -150,7 +152,7 @@ def _hurting(signal: str, a: Piece, b: Piece) -> str | None:
         case "texture" if a.shown and b.shown:
             return f"unlike the {a.kind} in cloth and finish"
         case "wording" | "rare words" | "twins" | "texture":
-            return f"described quite unlike the {a.kind}"
+            return f"its description has little in common with that of the {a.kind}"
         case "versatility":
             return f"such {_plural(_most(a, b, -1).kind)} go with fewer things"
     return None

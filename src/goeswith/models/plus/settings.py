@@ -18,7 +18,7 @@ class PlusSettings:
     likeness: bool = True
     rules: bool = True
     prior: bool = True  # which kinds of piece go together
-    attributes: bool = True  # season, formality and activity
+    attributes: bool = True  # season, formality, activity, and two of a kind
     colours: bool = True  # the colour table, grounding, two prints and double denim
     sets: bool = True
     echo: bool = True

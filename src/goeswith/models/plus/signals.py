@@ -38,8 +38,11 @@ SIGNALS = {
     "accent": Signal("colour", 0.25, 0.2, 0.1, 0.25),
     "two prints": Signal("print", 0.35, 0.3, 0.15, 0.25),
     "double denim": Signal("denim", 0.5, 0.3, 0.1, 0.25),
+    "same kind": Signal("kind", 1, 1, 0.75, 0.25),
     "set": Signal("set", 0.5, 0.7, 0.25, 0.25),
 }
+# With no outfits, what some weights are multiplied by for shoes, a bag or an accessory.
+FOR_EXTRAS = {"colour": 0.5, "palette": 0.5, "two prints": 0.4, "wording": 1.5}
 PLACES = {signal: place for place, signal in enumerate(SIGNALS)}
 
 
@@ -67,6 +70,9 @@ def likenesses(
     alike = np.maximum(sum(found.values(), np.zeros_like(overlap)), 0)
     if styling.both_garments(own, slot):
         found["set"] = sets.one_set(queries, candidates, found)
+    if own == slot:  # a look has earrings and a necklace, but not two necklaces
+        kinds = queries["senses"][:, styling.KIND, None], candidates["senses"][:, styling.KIND]
+        found["same kind"] = -((kinds[0] == kinds[1]) & (kinds[0] > 0)).astype(np.float32)
     return found | {"twins": alike * alike * alike, "rare words": overlap}
 
 

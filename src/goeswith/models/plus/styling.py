@@ -71,10 +71,11 @@ def both_garments(own: int, slot: int) -> bool:
     return max(own, slot) < GARMENTS
 
 
-def basics(vectors: Arrays) -> Scores:
+def basics(vectors: Arrays, slots: NDArray[np.int8]) -> Scores:
     """How much more easily than most each item is worn: jeans most of all."""
     jeans = vectors["senses"][:, KIND] == code_of("jeans")
-    return JEANS * jeans.astype(np.float32) - LOUD * vectors["traits"][:, [PRINTED, VIVID]].sum(1)
+    loud = vectors["traits"][:, [PRINTED, VIVID]].sum(axis=1) * np.where(slots < GARMENTS, 1, 0.4)
+    return (JEANS * jeans - LOUD * loud).astype(np.float32)
 
 
 def embed(items: Items) -> Arrays:
