@@ -12,7 +12,7 @@ from goeswith.ranking.index import ItemIndex
 
 ADDING, ORDERING = 0.08, 0.4  # of visitors who are shown nothing; of those who add to the cart
 MEASURES = ("add_to_cart_rate", "order_rate", "revenue_per_visitor", "order_value")
-TRIALS = 400
+TRIALS = 1000
 
 
 def trial(

@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 import graphql
+import httpx
 import polars as pl
 import pytest
 from helpers import eventually, run, run_json
@@ -24,6 +25,7 @@ from stand_ins import (
 
 from goeswith import GoeswithError, ShopError, Stylist
 from goeswith.platforms import shopify_graphql
+from goeswith.platforms.site import check_private
 from goeswith.sources.catalogs import read_catalog
 
 SAME = [
@@ -101,6 +103,7 @@ def test_sync_follows_the_shop_and_keeps_edits(live, log_in, admin, tmp_path):
         log_in(live)
     Stylist.train(live.url).save(tmp_path / "s")
     Stylist.load(tmp_path / "s").edit("tote-4", hidden=True)
+    Stylist.load(tmp_path / "s").add("mine", title="Grey scarf")
     live["jeans-1"].sell_out()
     live["shirt-0"].variants[0].price = 5
     live.products.append(product(20))
@@ -108,7 +111,8 @@ def test_sync_follows_the_shop_and_keeps_edits(live, log_in, admin, tmp_path):
     assert (done["added"], done["retrained"]) == (["shirt-20/Navy", "shirt-20/White"], False)
     stylist = Stylist.load(tmp_path / "s")
     assert (stylist.item("shirt-0/Navy")["price"], stylist.item("tote-4")["hidden"]) == (5, True)
-    assert "jeans-1" not in {match.group for match in stylist.match("shirt-0")}
+    partners = {match.group for match in stylist.match(title="Linen shirt")}
+    assert ("jeans-1" in partners, "mine" in partners) == (False, True)
     live.products.remove(live["boots-3"])  # with the last change, a tenth of the shop
     assert [stylist.sync().retrained, stylist.sync().retrained] == [True, False]
 
@@ -223,6 +227,18 @@ def test_credentials_go_to_their_own_shop_alone(live, log_in, tmp_path, monkeypa
     assert ("401" in error, name in error, TOKEN in error) == (True, True, False)
     monkeypatch.delenv(name)
     assert name in run("sync", tmp_path / "s").err  # and it does not fall back on the storefront
+
+
+def test_credentials_travel_in_the_clear_on_loopback_alone():
+    for private in (
+        "https://shop.invalid",
+        "http://127.0.0.1:9",
+        "http://localhost",
+        "http://[::1]",
+    ):
+        assert check_private(httpx.URL(private)) is None
+    with pytest.raises(ShopError, match="https"):
+        check_private(httpx.URL("http://127.0.0.1.shop.invalid"))
 
 
 def test_a_woocommerce_key_can_be_tied_to_its_shop(log_in, monkeypatch):

@@ -172,6 +172,21 @@ def test_a_large_import_is_split(live, folder, tmp_path, monkeypatch):
     assert {len(links) for links in live.links().values()} == {3}
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("by_file", [False, True])
+def test_replacing_once_adopts_the_links_of_another_store(live, folder, tmp_path, by_file):
+    Stylist.load(folder).publish(k=3)
+    (folder / "links.sqlite").unlink()
+    stylist = Stylist.load(folder)
+    assert stylist.publish(k=1).changes == []
+    if by_file:
+        imported(live, stylist, tmp_path / "import.csv", replace_links=True)
+    else:
+        stylist.publish(k=3, replace_links=True)
+    stylist.publish(k=1)
+    assert {len(links) for links in live.links().values()} == {1}
+
+
 def test_a_storefront_does_not_show_the_links_that_a_file_would_overwrite(live, tmp_path):
     with pytest.raises(GoeswithError, match="credentials"):
         Stylist.train(live.url).export(tmp_path / "import.csv", type(live).__name__)
@@ -186,7 +201,7 @@ def test_merging_links(current, own, wanted, k):
 
     def merged(links, ours):
         linked = Linked([Product("p", "p", tuple(links)), *others], {"p": ours})
-        return linked.rewrites({"p": wanted}, k, replace=False)
+        return linked.plan({"p": wanted}, k, replace=False)[0]
 
     merchant_s = [name for name in current if name not in own and name != "x"]
     for rewrite in merged(current, own):

@@ -188,3 +188,21 @@ def test_order_value_from_the_shop_s_orders_or_from_its_export(live, log_in, tmp
         [one["lift"] for one in lifts.values()]
     )
     assert "order value" in run("report", tmp_path / "s").out
+
+
+def test_a_table_of_orders_is_read_or_refused(small_store):
+    def buyers(*dates, value="49,90"):
+        rows = [
+            {"order_id": n, "visitor": SHOWN, "value": value, "date": d}
+            for n, d in enumerate(dates)
+        ]
+        lifts = Stylist.load(small_store).report(orders=rows).lifts
+        return [lift.shown for lift in lifts if lift.measure == "revenue_per_visitor"]
+
+    EventLog(small_store).add([Visit(SHOWN, "tee", [])], 0.5)
+    assert buyers("14/12/2090", "01/02/2090", "14/12/2001") == [
+        99.8
+    ]  # the last is before the visit
+    for dates, value in [("01/02/2090", "49.90"), ("2090-01-01", "n/a")]:
+        with pytest.raises(GoeswithError, match="order 0"):
+            buyers(dates, value=value)

@@ -56,7 +56,7 @@ def with_prices(
     absent = [column for column in SALE_COLUMNS if column not in rows.columns]
     rows = rows.with_columns(pl.lit(None, pl.String).alias(column) for column in absent)
     amounts = numbers(pl.concat([rows["price"], rows["_sale"]]), typed=typed)
-    read = _moments(rows.select(SALE_COLUMNS[1:])).with_columns(
+    read = moments(rows.select(SALE_COLUMNS[1:]), ends="_sale_ends").with_columns(
         price=amounts[: rows.height], _sale=amounts[rows.height :]
     )
     on_sale = (read["_sale"] > 0) & (read["_sale"] < read["price"]).fill_null(True)
@@ -88,15 +88,18 @@ def lasting_offer() -> pl.Expr:
     return pl.struct(price="price", starts=never, ends=never)
 
 
-def _moments(dates: pl.DataFrame) -> pl.DataFrame:
-    """`01/02/2030` is read in the order that the other dates show, or else not at all."""
+def moments(dates: pl.DataFrame, ends: str) -> pl.DataFrame:
+    """`01/02/2030` is read in the order that the other dates show, or else not at all.
+
+    In the column that `ends` names, a date stands for the end of its day.
+    """
     cells = pl.concat(dates).drop_nulls().unique().to_list()
     pairs = [(int(found[1]), int(found[2])) for cell in cells if (found := SLASHED.match(cell))]
     orders = {first > 12 for first, second in pairs if max(first, second) > 12} or {True, False}
     return dates.select(
         pl.col(name)
         .replace_strict(
-            {cell: _moment(cell, orders, end=name == "_sale_ends") for cell in cells},
+            {cell: _moment(cell, orders, end=name == ends) for cell in cells},
             default=None,
             return_dtype=pl.Float64,
         )

@@ -20,10 +20,6 @@ HOST_FAILURES = 48  # unanswered tries in a row, after which a host counts as do
 CONDITIONS = {"etag": "if-none-match", "last-modified": "if-modified-since"}
 
 
-def is_url(source: str) -> bool:
-    return source.lower().startswith(("http://", "https://"))
-
-
 def read_file(source: str | Path) -> bytes:
     path = Path(source)
     try:

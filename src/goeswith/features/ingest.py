@@ -8,10 +8,11 @@ import polars as pl
 
 from goeswith.errors import PhotoError
 from goeswith.features.extract import Encoded, Job, digest_of, extract
-from goeswith.features.fetch import Downloader, is_url, read_file
+from goeswith.features.fetch import Downloader, read_file
 from goeswith.features.photos import PhotoOptions, Photos, cache_blobs
 from goeswith.features.workers import Results, extract_all
 from goeswith.system.progress import track
+from goeswith.system.web import is_url
 
 BATCH = 16
 

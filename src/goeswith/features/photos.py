@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from goeswith.errors import GoeswithError
 from goeswith.features.blobs import BlobStore, chunks
 from goeswith.features.encoders.spec import EncoderSpec
-from goeswith.features.fetch import is_url
 from goeswith.features.parsing.captions import Description
 from goeswith.system.files import cache_folder
+from goeswith.system.web import is_url
 
 if TYPE_CHECKING:
     from PIL import Image

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from goeswith.catalog.schema import SHOPIFY
+from goeswith.catalog.schema import SHOPIFY, WOOCOMMERCE
 from goeswith.catalog.tables import Table
 from goeswith.errors import GoeswithError, StoreError
 from goeswith.pipeline.state import State
@@ -66,8 +66,8 @@ def export(
         return summary | {"files": [str(path)]}
     linked = Linked(file.products, link_log.own() if link_log else {})
     partners = by_product(index, picks, selection.k)
-    rewrites = linked.rewrites(partners, selection.k, replace=replace_links)
-    _claim(link_log, rewrites)
+    rewrites, relabelled = linked.plan(partners, selection.k, replace=replace_links)
+    _claim(link_log, rewrites + relabelled)
     parts = imports.parts(file, rewrites)
     paths = [path, *(path.with_stem(f"{path.stem}-{n + 1}") for n in range(1, len(parts)))]
     for place, part in zip(paths, parts, strict=True):
@@ -82,7 +82,10 @@ def _import_file(state: State, kind: str) -> imports.ImportFile:
             "with credentials, and this store was not: `goeswith update` it with either."
         )
     raw = pl.read_parquet(io.BytesIO(state.reading.export))
-    return imports.FILES[kind](Table(raw, "the export", Path()))
+    table = Table(raw, "the export", Path())
+    if kind == WOOCOMMERCE and "upsells" not in table.keys:
+        log.warning("The export had no Upsells column, so this file overwrites any that you chose.")
+    return imports.FILES[kind](table)
 
 
 def _claim(link_log: LinkLog | None, rewrites: list[Rewrite]) -> None:

@@ -10,11 +10,11 @@ from goeswith.catalog.outfits import Rows
 from goeswith.catalog.slots import ALL_SLOTS, OTHER
 from goeswith.catalog.summary import UNTOLD, WAITING
 from goeswith.catalog.vocabulary import Vocabulary
-from goeswith.features.fetch import is_url
 from goeswith.features.items import Items
 from goeswith.features.photos import PhotoOptions, Photos, stamp
 from goeswith.knowledge.attributes import ATTRIBUTE_COLUMNS, SCALES, with_attributes
 from goeswith.pipeline.photos import with_photos
+from goeswith.system.web import is_url
 
 # Our own columns. With `DERIVED`, and a reader's `_names` and `_prices`, that is all.
 GIVEN = {

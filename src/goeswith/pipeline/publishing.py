@@ -52,11 +52,11 @@ def publish(
                 f"{address} has none of this store's products: publish to the shop that it was "
                 "trained on."
             )
-        rewrites = linked.rewrites(partners, selection.k, replace=replace)
+        rewrites, relabelled = linked.plan(partners, selection.k, replace=replace)
         refused: dict[str, str] = {}
         last = log.last_run(address)
         if not dry_run:
-            log.settle(linked.standing())
+            log.settle(relabelled)
         if not dry_run and (rewrites or (last and not last[1])):
             run = log.begin(address)
             earlier = log.writes(run)
@@ -65,8 +65,7 @@ def publish(
                 log.note(run, [_write(linked, r, earlier.get(r.product.id)) for r in batch])
 
             refused = _send(target, rewrites, note)
-            if not refused:
-                log.finish(run)
+            log.finish(run)
         return _publication(linked, rewrites, refused, dry_run=dry_run)
 
 

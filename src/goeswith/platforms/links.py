@@ -46,31 +46,26 @@ class Linked:
     def own_keys(self, product: Product) -> set[str]:
         return {link for key in product.keys for link in self.own.get(key, ())}
 
-    def rewrites(self, partners: Links, k: int, *, replace: bool) -> list[Rewrite]:
-        """For each product that changes, up to k links; or the merchant's, if those are more."""
-        found = []
-        for product in self.products:
+    def plan(
+        self, partners: Links, k: int, *, replace: bool
+    ) -> tuple[list[Rewrite], list[Rewrite]]:
+        """Up to k links for each product, or the merchant's if those are more.
+
+        Gives the products that need a write, and those in which only whose the links are changes.
+        """
+        changed, relabelled = [], []
+        for product in (product for product in self.products if product.writable):
             current, own = self.existing(product.links), self.own_keys(product)
             wanted = self.existing(partners.get(product.name, ()))
             kept = [] if replace and wanted else [p for p in current if not p.keys & own]
             links = list(dict.fromkeys(kept + wanted))[: max(k, len(kept))]
-            if product.writable and self.differ(product, links):
-                found.append(Rewrite(product, tuple(links), keys_of(links[len(kept) :])))
-        return found
-
-    def standing(self) -> list[Rewrite]:
-        """The products that have lost links of ours, as they are: the merchant may choose those."""
-        found = []
-        for product in self.products:
-            current, own = self.existing(product.links), self.own_keys(product)
-            if (left := keys_of(link for link in current if link.keys & own)) != own:
-                found.append(Rewrite(product, tuple(current), left))
-        return found
-
-    def differ(self, product: Product, links: Sequence[Product]) -> bool:
-        """Another order alone is not worth a write."""
-        dead = any(key not in self.by_key for key in product.links)
-        return dead or set(links) != set(self.existing(product.links))
+            rewrite = Rewrite(product, tuple(links), keys_of(links[len(kept) :]))
+            dead = any(key not in self.by_key for key in product.links)
+            if dead or set(links) != set(current):  # another order alone is not worth a write
+                changed.append(rewrite)
+            elif rewrite.own != own:
+                relabelled.append(rewrite)
+        return changed, relabelled
 
 
 def keys_of(products: Iterable[Product]) -> frozenset[str]:

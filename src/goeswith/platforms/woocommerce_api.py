@@ -207,8 +207,8 @@ class WooStorefront(Storefront):
 
 def has_credentials(address: str) -> bool:
     """Whether there is a key, and it is not said to be another shop's."""
-    home = secret(HOME)
-    here = not home or httpx.URL(home).netloc == httpx.URL(address).netloc
+    home = secret(HOME).rpartition("//")[2].partition("/")[0].lower()
+    here = home in ("", httpx.URL(address).netloc.decode())
     return bool(secret(KEY) and secret(SECRET) and here)
 
 

@@ -68,6 +68,8 @@ def _refusals(path: str, method: str, operation: dict[str, Any], fields: set[str
 
 def _as_form_field(field: dict[str, Any]) -> None:
     """A query or a form cannot say null, and a viewer knows a file by `format: binary`."""
+    if field.get("default") == []:
+        del field["default"]
     choices = [choice for choice in field.get("anyOf", ()) if choice != {"type": "null"}]
     if len(choices) == 1:
         del field["anyOf"]

@@ -4,6 +4,7 @@ import time
 
 import polars as pl
 
+from goeswith.catalog.prices import moments
 from goeswith.catalog.tables import TableSource, first_of, read_table
 from goeswith.catalog.values import numbers
 from goeswith.errors import GoeswithError
@@ -30,16 +31,22 @@ def read_order_values(source: TableSource) -> pl.DataFrame | None:
             order=first_of(cells, *IDS),
             value=first_of(cells, *VALUES),
             visitor=first_of(cells, *MARKS).str.extract(mark),
-            date=first_of(cells, *DATES).str.head(10).str.to_date("%Y-%m-%d", strict=False),
+            date=first_of(cells, *DATES),
             cancelled=first_of(cells, "cancelled_at"),
         )
-        .group_by("order")
+        .group_by("order", maintain_order=True)
         .agg(pl.all().first(ignore_nulls=True))
         .drop_nulls(["order", "visitor"])
     )
-    # The day's end, in any time zone: an order is not counted if it came before the visit.
-    moment = (pl.col("date").dt.epoch("s") + 36 * 3600).fill_null(time.time())
-    orders = orders.with_columns(numbers(orders["value"], typed=table.typed), date=moment)
+    moment = moments(orders.select("date"), ends="date")["date"]
+    value = numbers(orders["value"], typed=table.typed)
+    unclear = orders.filter(value.is_null() | (moment.is_null() & orders["date"].is_not_null()))
+    if unclear.height:
+        raise GoeswithError(
+            f"The value or the date of order {unclear['order'][0]} in {table.name} is unclear: "
+            "write them like 49.90 and 2030-12-31."
+        )
+    orders = orders.with_columns(value, moment.fill_null(time.time()))
     read = (
         Order(order, date, value, visitor, [], bool(cancelled))
         for order, value, visitor, date, cancelled in orders.rows()
