@@ -30,7 +30,11 @@ PHRASES = {
     ("kind", "gilet"): "a sleeveless vest, a gilet",
     ("kind", "heels"): "high heel pumps, high heels",
     ("kind", "flats"): "ballet flats, loafers, leather lace-up shoes",
-    ("kind", "sandals"): "sandals, flip flops",
+    ("kind", "sandals"): "strappy sandals",
+    ("kind", "flip flops"): "flip flops, pool slides",
+    ("kind", "hat"): "a hat with a brim, a sun hat",
+    ("kind", "cap"): "a baseball cap",
+    ("kind", "beanie"): "a knitted beanie hat",
     ("pattern", "plain"): "a plain solid colour garment, plain clothing with no pattern",
     ("pattern", "striped"): "a striped garment, clothing with stripes",
     ("pattern", "checked"): "a plaid garment, clothing with a tartan check pattern",
@@ -66,7 +70,7 @@ SHARES = {
 }
 KIND_SHARES = {
     "top": (30, 13, 14, 2, 8, 15, 4, 4, 7, 3),
-    "shoes": (17, 22, 23, 20, 18),
+    "shoes": (17, 22, 20, 3, 20, 18),
     "bag": (42, 22, 31, 5),
 }
 # The kinds that a set's label leaves open, where that is fewer than its slot's.
@@ -76,7 +80,7 @@ NARROWED = {
     "sweater": "sweater, turtleneck, cardigan, sweatshirt", "jeans": "jeans", "shorts": "shorts",
     "pants": "trousers, jeans, leggings, joggers", "skirt": "skirt", "leggings": "leggings",
     "romper": "jumpsuit", "blazer": "blazer, jacket", "suit": "blazer", "vest": "gilet",
-    "boots": "boots", "sandals": "sandals, heels", "hat": "hat",
+    "boots": "boots", "sandals": "sandals, heels", "hat": "hat, cap, beanie",
 }  # fmt: skip
 
 

@@ -206,12 +206,13 @@ class Describer(nn.Module):
         given = pooled.abs().amax(1, keepdim=True).sign()
         pooled = pooled.clamp(self.least, self.most)
         deeper = self.pooled((pooled - self.pooled_centre) * self.pooled_gain * given)
-        return torch.cat([self.words(seen + deeper + 4 * self.slot(slot)), self.alone(seen)], 1)
+        words = self.words(seen + deeper + 4 * self.slot(slot))
+        return torch.cat([words, self.alone(seen)], 1)
 
 
 def word_logs(odds, slot):
     allowed = torch.tensor([[kind in KINDS[s] for kind in TRAITS["kind"]] for s in SLOTS]).float()
-    kinds, *others = odds[:, :-1].split(SIZES, 1)
+    kinds, *others = odds[:, : sum(SIZES)].split(SIZES, 1)
     return [part.log_softmax(1) for part in (kinds - 30 * (1 - slot @ allowed), *others)]
 
 

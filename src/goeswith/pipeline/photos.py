@@ -2,11 +2,10 @@
 
 import polars as pl
 
-from goeswith.catalog.describe import ShopFacts, describe, packed
+from goeswith.catalog.describe import DESCRIBED, ShopFacts, describe, packed
 from goeswith.catalog.slots import OTHER
 from goeswith.catalog.vocabulary import Vocabulary
 from goeswith.features.colour import NAMES
-from goeswith.features.parsing.captions import Description
 from goeswith.features.photos import PhotoOptions, Photos
 
 
@@ -32,36 +31,36 @@ def with_photos(
     def column(values: list[str | None]) -> pl.Series:
         return pl.repeat(None, rows.height, dtype=pl.String, eager=True).scatter(shown, values)
 
-    kinds = {(own.kind, own.slot): own for own in seen}
-    known = {key: _known_kind(own, vocabulary) for key, own in kinds.items()}
+    known = {pair: _known_kind(*pair, vocabulary) for pair in {(o.kind, o.slot) for o in seen}}
     kind = column([known[own.kind, own.slot] for own in seen])
-    if (undecided := rows["slot"].is_null() & kind.is_not_null()).any():
-        guessed = rows.with_columns(slot="_given_slot", _seen_kind=pl.when(undecided).then(kind))
-        rows = describe(guessed, vocabulary, facts).drop("_seen_kind")
-        ingest(rows.filter(undecided), photos, options)  # in case the text has moved the slot
+    untold = (
+        (rows["_category"].is_null() | rows["slot"].is_null()) & kind.is_not_null()
+    ).arg_true()
+    if len(untold):
+        asked = rows.with_columns(slot="_given_slot", _seen_kind=kind)[untold]
+        told = describe(asked, vocabulary, facts)
+        rows = rows.with_columns(rows[n].clone().scatter(untold, told[n]) for n in DESCRIBED)
+        # Features depend on the slot, which the text may have moved from the photo's guess.
+        ingest(told.with_columns(pl.col("slot").fill_null(OTHER)), photos, options)
     patterns = {word: vocabulary.find("pattern", word)[:1] for word in {o.pattern for o in seen}}
     return _filled(
         rows.with_columns(_caption=column([own.caption for own in seen])),
-        kind="|" + kind + "|",
         colour=column([packed([own.colour]) if own.colour in NAMES else None for own in seen]),
         pattern=column([packed(patterns[own.pattern]) for own in seen]),
     ), problems
 
 
-def _known_kind(seen: Description, vocabulary: Vocabulary) -> str | None:
+def _known_kind(kind: str | None, slot: str, vocabulary: Vocabulary) -> str | None:
     """The vocabulary's word for the kind, or else for the slot."""
-    kinds = [*vocabulary.find("category", seen.kind), seen.slot]
-    return next((k for k in kinds if vocabulary.slot_of.get(k) == seen.slot != OTHER), None)
+    kinds = [*vocabulary.find("category", kind), slot]
+    return next((k for k in kinds if vocabulary.slot_of.get(k) == slot != OTHER), None)
 
 
-def _filled(
-    rows: pl.DataFrame, kind: pl.Series, colour: pl.Series, pattern: pl.Series
-) -> pl.DataFrame:
+def _filled(rows: pl.DataFrame, colour: pl.Series, pattern: pl.Series) -> pl.DataFrame:
     """Words win. A colour that is none of `NAMES`, such as "storm", gets the photo's beside it."""
     named = pl.col("_color").str.contains_any([packed([name]) for name in NAMES])
     both = pl.concat_str(pl.col("_color").str.head(-1), colour)
     return rows.with_columns(
         _color=pl.when(named).then("_color").otherwise(pl.coalesce(both, colour, "_color")),
-        _category=pl.coalesce("_category", kind),
         _pattern=pl.coalesce("_pattern", pattern),
     )

@@ -6,7 +6,7 @@ from pathlib import Path
 from goeswith.features.hub import revision_of
 
 DEFAULT_ENCODER = "facebook/dinov2-small"
-RECIPE = 2  # raised whenever the same photo would get other features
+RECIPE = 3  # raised whenever the same photo would get other features
 
 
 @dataclass(frozen=True)

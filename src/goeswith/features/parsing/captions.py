@@ -11,9 +11,9 @@ KINDS = {
     "bottom": ("trousers", "jeans", "shorts", "skirt", "leggings", "joggers"),
     "dress": ("dress", "jumpsuit"),
     "outerwear": ("jacket", "coat", "blazer", "gilet"),
-    "shoes": ("sneakers", "boots", "sandals", "heels", "flats"),
+    "shoes": ("sneakers", "boots", "sandals", "flip flops", "heels", "flats"),
     "bag": ("handbag", "tote", "clutch", "backpack"),
-    "accessory": ("hat", "scarf", "belt", "necklace", "earrings"),
+    "accessory": ("hat", "cap", "beanie", "scarf", "belt", "necklace", "earrings", "sunglasses"),
 }  # fmt: skip
 # The describer scores these words, in this order.
 TRAITS = {

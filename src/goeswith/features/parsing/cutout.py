@@ -58,7 +58,9 @@ class Cutout:
 
     @cached_property
     def colour(self) -> int:
-        return name_colours(self.sharp_lab)
+        """Its index in `NAMES`, or -1. Gloss and grain that split the vote blend from afar."""
+        name = name_colours(self.sharp_lab)
+        return name if name >= 0 else name_colours(self.lab)
 
 
 def _lab(pixels: Pixels) -> Pixels:

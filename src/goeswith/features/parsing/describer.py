@@ -7,7 +7,7 @@ import numpy as np
 
 from goeswith.catalog.slots import SLOTS
 from goeswith.features.colour import NAMES
-from goeswith.features.parsing.captions import KINDS, TRAITS, Description, applies
+from goeswith.features.parsing.captions import CLOTHES, KINDS, TRAITS, Description, applies
 from goeswith.features.parsing.cutout import Cutout
 from goeswith.features.parsing.parser import POOLED_SIZE
 from goeswith.features.parsing.shipped import run
@@ -17,6 +17,7 @@ OUTLINE_SIDE = 10
 # The probability at which a word is said.
 SURE = {"kind": 0.3, "pattern": 0.55, "cloth": 0.6}
 SURE_OTHERWISE = 0.55
+SURE_OF_EXTRAS = 0.85  # laces and clasps pass for patterns, and few accessories were taught
 PRINTS = 0.7  # so sure that there is some pattern, though not which, it is "printed"
 
 
@@ -46,15 +47,23 @@ def describe(cutout: Cutout, slot: str, pooled: Pixels | None = None) -> Descrip
     odds["kind"] = np.where(np.isin(TRAITS["kind"], KINDS[slot]), odds["kind"], -np.inf)
     said: dict[str, Any] = {}
     for trait, words in TRAITS.items():
-        chances = np.exp(odds[trait] - odds[trait].max())
-        chances /= chances.sum()
+        chances = _softmax(odds[trait])
         if not applies(trait, said.get("kind"), slot):
             continue
-        if chances.max() >= SURE.get(trait, SURE_OTHERWISE):
+        if trait == "pattern" and slot not in CLOTHES and chances[1:].max() < SURE_OF_EXTRAS:
+            said[trait] = "plain" if chances[0] >= SURE[trait] else None
+        elif chances.max() >= (
+            SURE_OF_EXTRAS if slot == "accessory" else SURE.get(trait, SURE_OTHERWISE)
+        ):
             said[trait] = words[chances.argmax()]
         elif trait == "pattern" and 1 - chances[words.index("plain")] >= PRINTS:
             said[trait] = "printed"
     return Description(slot, colour, **said)
+
+
+def _softmax(odds: Pixels) -> Pixels:
+    chances = np.exp(odds - odds.max())
+    return chances / chances.sum()
 
 
 def _odds(cutout: Cutout, slot: str | None, pooled: Pixels | None) -> Pixels:

@@ -1,6 +1,6 @@
 """Find the garments in a photo: for little where one lies on a plain backdrop, else by parsing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
@@ -13,7 +13,7 @@ from goeswith.features.parsing.captions import Description
 from goeswith.features.parsing.cutout import Cutout
 from goeswith.features.parsing.describer import describe, is_one_garment
 from goeswith.features.parsing.matte import matte
-from goeswith.features.parsing.parser import Parser
+from goeswith.features.parsing.parser import FINE_GRIDS, Parser
 from goeswith.features.parsing.shipped import TRUNK
 from goeswith.features.pixels import Box, Mask, Pixels, box_around, main_shapes, snapped
 
@@ -22,6 +22,7 @@ STRAY = 0.06  # a shape this much smaller than the garment's largest is no part 
 LEAST_SHARES = {"shoes": 0.008, "bag": 0.015, "accessory": 0.012}
 LEAST_SHARE = 0.04
 LEAST_CHANCE = 0.6
+SURE = 0.85  # a guess less sure than this is worth a second parse, with more patches
 # The slots that people may file one garment under.
 ALIKE = {"top": ("dress", "outerwear"), "outerwear": ("top", "dress"), "bottom": ("dress",),
          "dress": ("top", "bottom", "outerwear"), "accessory": SLOTS}  # fmt: skip
@@ -63,6 +64,9 @@ class ParsedPhoto:
     def guess(self) -> tuple[str, float]:
         """The slot that the photo is of, and its probability. It is `other` with no garment."""
         chances = self._overview[1]
+        if chances.max() < SURE:
+            finer = replace(self._parser, grids=FINE_GRIDS).parse(None)[1]
+            chances = (chances + finer) / 2
         return (*SLOTS, OTHER)[chances.argmax()], float(chances.max())
 
     def slots(self) -> dict[str, float]:

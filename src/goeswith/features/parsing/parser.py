@@ -16,6 +16,7 @@ from goeswith.features.pixels import Mask, Pixels, resize
 
 TAPS = (6, 9, 12)
 GRIDS = ((18, 9), (15, 11), (13, 13), (11, 15), (9, 18))  # rows and columns of patches
+FINE_GRIDS = ((23, 12), (19, 14), (16, 16), (14, 19), (12, 23))
 POOLED_SIZE = 2 * len(TAPS) * 384
 CELLS = 4  # along a patch's side
 BACKDROP, BODY = len(SLOTS), len(SLOTS) + 1  # the classes that follow the slots
@@ -46,11 +47,12 @@ class Parser:
 
     picture: Pixels
     trunk: EncoderSpec = TRUNK
+    grids: tuple[tuple[int, int], ...] = GRIDS
 
     @cached_property
     def grid(self) -> tuple[int, int]:
         shape = self.picture.shape[0] / self.picture.shape[1]
-        return min(GRIDS, key=lambda grid: abs(np.log(grid[0] / grid[1] / shape)))
+        return min(self.grids, key=lambda grid: abs(np.log(grid[0] / grid[1] / shape)))
 
     @cached_property
     def _fitted(self) -> Pixels:
