@@ -86,12 +86,13 @@ def test_gaps_between_legs_and_inside_straps_stay_open(cut, backdrop):
     assert garment.mask[between & ~truth].mean() < 0.25
 
 
-def test_the_mask_has_the_size_of_the_upright_photo():
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF"])
+def test_the_mask_has_the_size_of_the_upright_photo(kind):
     photo = Image.new("RGB", (900, 1400), "white")
     truth = lay(photo, cut_out("t-shirt", "#1f5f4d"), (330, 450), 520)
     exif, saved = Image.Exif(), io.BytesIO()
     exif[0x0112] = 6
-    photo.rotate(90, expand=True).save(saved, "JPEG", exif=exif)
+    photo.rotate(90, expand=True).save(saved, kind, exif=exif)
     (garment,) = find_garments(saved.getvalue())
     assert garment.mask.dtype == bool
     assert overlap(garment.mask, truth) > 0.93

@@ -47,6 +47,7 @@ def upright_size(data: bytes) -> tuple[int, int]:
     """The full width and height of a photo that `decode` has read."""
     image = _open(data)
     turned = image.getexif().get(ExifTags.Base.Orientation) in {5, 6, 7, 8}
+    turned &= image.format != "TIFF"  # whose reader gives the upright size already
     return (image.height, image.width) if turned else image.size
 
 
