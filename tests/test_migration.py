@@ -13,7 +13,7 @@ BOTTOMS = ["BOT-000", "BOT-004", "BOT-011", "BOT-015"]
 
 
 @pytest.fixture
-def stores(tmp_path, monkeypatch):
+def stores(tmp_path):
     """Drawn garments, with a `never` rule, and edits from before and after the last save."""
     shutil.unpack_archive(DATA / "stores-format-1-photos.zip", tmp_path)
     return tmp_path

@@ -111,6 +111,10 @@ class Model(ABC):
         """The slots that it can rank."""
         return SLOTS
 
+    def recalibrated(self, items: Items) -> Self:
+        """The same model, for photos that are now encoded a little otherwise, as these were."""
+        return self
+
     def inputs_read(self) -> set[str]:
         """Which of "photos" and "text" it learns from, given a catalogue that has them."""
         return set()

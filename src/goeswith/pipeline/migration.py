@@ -57,7 +57,9 @@ def _from_format_1(old: State, edits: Edits) -> State:
     default = old.training.model.name == DEFAULT_MODEL
     settled = unchanged.filter(_slot_from="photo") if default else unchanged
     items = _processed(old, overlay.applied(edits.items, rows), reading.facts, settled)
-    training = replace(old.training, counts=count_inputs(items))
+    training = replace(
+        old.training, model=old.training.model.recalibrated(items), counts=count_inputs(items)
+    )
     state = State(reading, training, edits, items, originals, old.vectors, old.approximate)
     if default:
         return _refitted(state)

@@ -3,6 +3,7 @@
 import io
 from abc import abstractmethod
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -88,11 +89,7 @@ class NeuralModel(PairModel):
                 f"{name} needs {lacks}, and the catalogue has none: add them, or use {instead}."
             )
         used = (needed | optional) & offered
-        weights = {}
-        if "features" in used:
-            sample = items[np.flatnonzero(items.has_photo)[:: 1 + len(items) // 10_000]]
-            features = sample.features()[:, DEEP].astype(np.float32)
-            weights = {"centre": features.mean(axis=0), "spread": features.std(axis=0) + 1e-3}
+        weights = _feature_statistics(items) if "features" in used else {}
         return Parameters(
             weights, {"inputs": sorted(used), "words": words if "words" in used else []}
         )
@@ -100,6 +97,14 @@ class NeuralModel(PairModel):
     def inputs_read(self) -> set[str]:
         sources = {"pixels": "photos", "features": "photos", "words": "text"}
         return {sources[name] for name in set.union(*self.reads(self.settings)) if name in sources}
+
+    def recalibrated(self, items: Items) -> Self:
+        items = items[np.concatenate([items.rows_in(slot) for slot in self.slots])]
+        if "centre" not in self.parameters.weights or not items.has_photo.any():
+            return self
+        later = {f"later.{name}": value for name, value in _feature_statistics(items).items()}
+        parameters = replace(self.parameters, weights=self.parameters.weights | later)
+        return type(self)(self.name, self.settings, parameters, self.rules)
 
     def build(self) -> Network:
         features = len(self.parameters.weights.get("centre", ()))
@@ -114,7 +119,8 @@ class NeuralModel(PairModel):
         if "pixels" in used:
             inputs["pixels"] = np.stack([_square(thumbnail) for thumbnail in items.thumbnails()])
         if "features" in used:
-            centre, spread = self.parameters.weights["centre"], self.parameters.weights["spread"]
+            weights = self.parameters.weights
+            centre, spread = (weights.get(f"later.{n}", weights[n]) for n in ("centre", "spread"))
             inputs["features"] = np.zeros((len(items), len(centre)), np.float16)
             if items.has_photo.any():
                 inputs["features"][items.has_photo] = (items.features()[:, DEEP] - centre) / spread
@@ -213,6 +219,12 @@ class PairTask(training.TrainingTask):
         distinct, place = np.unique(rows, return_inverse=True)
         parts = [self.network.encode(self._of(part), side) for part in _chunks(distinct, CHUNK)]
         return {name: torch.cat([part[name] for part in parts])[place] for name in parts[0]}
+
+
+def _feature_statistics(items: Items) -> Arrays:
+    sample = items[np.flatnonzero(items.has_photo)[:: 1 + len(items) // 10_000]]
+    features = sample.features()[:, DEEP].astype(np.float32)
+    return {"centre": features.mean(axis=0), "spread": features.std(axis=0) + 1e-3}
 
 
 def _codes(tops: Rows, bottoms: Rows) -> Rows:
