@@ -13,6 +13,7 @@ ODD_ID, ODD_TITLE = (
     "<script>window.ran = 1</script> <img src=x onerror=window.ran=1> skirt",
 )
 expect.set_options(timeout=60_000)
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")

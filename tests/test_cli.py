@@ -3,6 +3,7 @@ from helpers import ids_in, run, run_json
 from PIL import Image
 
 
+@pytest.mark.slow
 def test_from_catalogue_to_answers(shop, catalog, tmp_path):
     store, top = tmp_path / "store", ids_in(catalog, "top")[0]
     outfits = ["--outfits", shop / "outfits.csv", "--set", "epochs=2"]

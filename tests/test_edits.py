@@ -17,6 +17,7 @@ def offer(stylist, item):
     return stylist.item(item)["price"], stylist.item(item)["in_stock"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("verb", ["update", "train", "train with the edits", "stale update"])
 def test_a_newer_price_or_stock_replaces_a_hand_set_one(verb, small_store, rack):
     earlier = Stylist.load(small_store)
@@ -48,6 +49,7 @@ def test_an_edit_made_after_the_catalogue_was_read_stands(small_store, rack):
     assert Stylist.load(small_store).item("jeans")["price"] == 5
 
 
+@pytest.mark.slow
 def test_an_older_edit_never_beats_a_newer_one(small_store, rack, tmp_path):
     unsaved, stale = Stylist.train(rack), Stylist.load(small_store)
     stale.edit("jeans", title="Oldest", brand="Gone")
@@ -144,6 +146,7 @@ def test_a_bad_edit_names_its_cause(verb, arguments, fields, cause, rack):
         getattr(Stylist.train(rack), verb)(*arguments, **fields)
 
 
+@pytest.mark.slow
 def test_the_command_line_has_every_verb(small_store):
     assert (
         run_json("add", small_store, "mine", "--title", "Red skirt", "--price", "5")["price"] == 5

@@ -65,6 +65,7 @@ def test_splits_keep_their_parts_apart():
     assert new.issuperset(item for outfit in splits.test for item in outfit)
 
 
+@pytest.mark.slow
 def test_a_report_with_a_sweep_and_templates(shop, tmp_path):
     settings = ["--set", "width=4", "--set", "epochs=2"]
     models = ["--model", "mgcm", "--model", "mgcm-plus", "--sweep", "alpha=0,1"]
@@ -87,6 +88,7 @@ def test_a_report_with_a_sweep_and_templates(shop, tmp_path):
     assert all(word in page for word in ("Sweep", "Training", "Templates", "true bottom"))
 
 
+@pytest.mark.slow
 def test_negatives_from_the_same_story_take_the_planted_taste_away(shop):
     easy, hard = (
         evaluate(shop, split="new-arrivals", within=column, settings={"epochs": 4})["mgcm-plus"]
@@ -117,6 +119,7 @@ def test_a_leaking_benchmark_is_pointed_out(catalog, tmp_path):
         evaluate(tmp_path / "items.csv", tmp_path / "o.csv", split="own")
 
 
+@pytest.mark.slow
 def test_fashionvcs_own_triplets_leak_through_the_count_table(shared):
     report = evaluate(shared / "fashionvc", models="rand")
     assert report.setup["split"] == "own"

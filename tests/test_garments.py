@@ -139,6 +139,7 @@ ROOTS = st.sampled_from(["Hardware", "Vehicles & Parts", "Toys & Games", "Pet Su
 ARROWS = st.sampled_from([" > ", ">", " › ", "/"])
 
 
+@pytest.mark.slow
 @settings(max_examples=10)
 @given(st.lists(st.tuples(ROOTS, st.lists(LEVELS, max_size=4), ARROWS), min_size=20, max_size=20))
 def test_nothing_under_hardware_is_worn(tmp_path_factory, paths):

@@ -54,6 +54,7 @@ def second_page(request):
     return request.query.get("page") == "2" or '"after":"' in request.body.replace(" ", "")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("admin", [False, True])
 def test_an_api_gives_the_items_that_the_export_does(live, log_in, admin):
     live["jeans-1"].gender, live["dress-2"].published = "Men", False
@@ -82,6 +83,7 @@ def test_every_page_is_read(live, log_in, admin):
     )
 
 
+@pytest.mark.slow
 def test_orders_teach_and_nothing_secret_or_personal_is_kept(live, log_in, tmp_path):
     pair = [live["shirt-0"].variants[0], live["jeans-6"].variants[0]]
     other = [live["shirt-0"].variants[0], live["jeans-1"].variants[0]]

@@ -28,6 +28,7 @@ def test_every_route_but_the_public_ones_needs_the_token(serve, small_store):
     assert server.get("nowhere").status_code == 404
 
 
+@pytest.mark.slow
 def test_edits_and_reports(serve, small_store):
     server = serve(small_store)
     assert server.write("POST", "items", id="jeans", title="Usurper").status_code == 409
@@ -112,6 +113,7 @@ def test_conditions_sizes_and_the_day(serve, rack, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_photos_get_the_same_guesses_in_every_interface(serve, trained, stylist, catalog):
     server = serve(trained)
     photos = [catalog.filter(slot=slot)["image"][0] for slot in ("top", "bottom")]

@@ -43,6 +43,7 @@ def imported(shop, stylist, path, **options):
     return done
 
 
+@pytest.mark.slow
 def test_only_changes_are_written_and_the_merchant_s_links_stay(live, folder):
     before = live.links()
     planned = run_json("publish", folder, "-k", 3, "--dry-run")

@@ -26,6 +26,7 @@ def ray(tmp_path, monkeypatch):
     ray.shutdown()
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_result_even_if_a_worker_dies(
     ray, catalog, web, tmp_path, monkeypatch
 ):

@@ -31,6 +31,7 @@ def server(trained, catalog, tmp_path_factory):
     served.stop()
 
 
+@pytest.mark.slow
 def test_it_gives_pythons_numbers_and_reasons(server, catalog):
     top, shoes = ids_in(catalog, "top")[0], ids_in(catalog, "shoes")[0]
     shown = server.get(
@@ -140,6 +141,7 @@ def test_other_sites_get_neither_answers_nor_the_token(server):
         )
 
 
+@pytest.mark.slow
 def test_what_the_operator_allows(serve, trained):
     options = [
         "--allow-origin",
@@ -164,6 +166,7 @@ def test_what_the_operator_allows(serve, trained):
     assert server.token not in server.log
 
 
+@pytest.mark.slow
 def test_a_write_shows_at_once_and_outlives_the_process(serve, store, catalog):
     server, top = serve(store), ids_in(catalog, "top")[0]
     best = server.get("match", item=top, slot="bottom").json()["matches"][0]["id"]
@@ -180,6 +183,7 @@ def test_a_write_shows_at_once_and_outlives_the_process(serve, store, catalog):
     assert stylist.saved_outfits == [["007:é/x", top]]
 
 
+@pytest.mark.slow
 def test_a_replaced_store_fails_no_request_and_loses_no_write(serve, store, catalog):
     server, top = serve(store), ids_in(catalog, "top")[0]
     statuses, added, done = [], [], threading.Event()

@@ -260,6 +260,7 @@ def test_research_layouts(shop, catalog, tmp_path):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "styles"),
     [
@@ -275,6 +276,7 @@ def test_real_exports_account_for_every_product(name, styles, shared):
     assert len({item["group"] for item in read(shared / name).values()}) == styles
 
 
+@pytest.mark.slow
 def test_a_mens_hoodie_in_luma_gets_ten_mens_bottoms(shared):
     stylist = Stylist.train(shared / "shops/luma", sketches=False)
     matches = stylist.match("MH01-Black", slot="bottom")

@@ -29,6 +29,7 @@ os._exit(0)
 """
 
 
+@pytest.mark.slow
 def test_a_killed_save_leaves_the_old_store_or_the_new(trained, catalog, tmp_path):
     catalog.head(-1).write_csv(tmp_path / "items.csv")
     sizes = []
@@ -125,6 +126,7 @@ def test_a_changed_photo_is_read_again(catalog, tmp_path):
     assert stylist.thumbnail("A") != before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("verb", ["nothing", "update", "retrain", "train", "copy"])
 def test_edits_win_and_survive(verb, store, catalog, tmp_path, monkeypatch):
     (top, moved, *_), hidden = ids_in(catalog, "top"), ids_in(catalog, "bottom")[0]

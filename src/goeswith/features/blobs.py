@@ -2,11 +2,11 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
-from goeswith.errors import StoreError
+from goeswith.system.sqlite import connected
 
 CHUNK = 500  # keys a statement; short transactions keep readers from waiting
 
@@ -44,16 +44,8 @@ class BlobStore:
             ready = db.execute("SELECT 1 FROM sqlite_master").fetchone()
             return db.execute(query, values).fetchall() if ready else []
 
-    @contextmanager
-    def _open(self) -> Iterator[sqlite3.Connection]:
-        try:
-            with closing(sqlite3.connect(self.path, timeout=120)) as db, db:
-                yield db
-        except sqlite3.DatabaseError as error:
-            raise StoreError(
-                f"Cannot use {self.path} ({error}): free some disk space, or delete the file "
-                "if it is damaged and train again."
-            ) from None
+    def _open(self) -> AbstractContextManager[sqlite3.Connection]:
+        return connected(self.path, "delete it and train again")
 
 
 def chunks(keys: Sequence[str], size: int = CHUNK) -> Iterable[Sequence[str]]:

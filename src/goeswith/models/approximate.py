@@ -26,7 +26,7 @@ class SlotIndexes:
     def short_list(
         self, slot: int, probe: Scores, eligible: NDArray[np.bool_], k: int
     ) -> Rows | None:
-        """Eligible places on the shelf that hold the best k; None if scoring all is as quick."""
+        """Eligible places in the slot that hold the best k; None if scoring all is as quick."""
         count = int(np.count_nonzero(eligible))
         wanted = (SHORT_LIST + 10 * k) * len(eligible) // max(1, count)
         if wanted > count // 2:

@@ -23,7 +23,9 @@ def read(folder: Path) -> pl.DataFrame:
     if not paths:
         raise GoeswithError(f"{folder} holds no photos and no items table: check the path.")
     ids = [path.as_posix() for path in paths]
-    shelves = [" > ".join(path.parent.parts) or None for path in paths]
-    if len(set(shelves)) == 1:  # a lone `images` folder says nothing
-        shelves = [None] * len(paths)
-    return pl.DataFrame({"id": ids, "image": ids, "category": pl.Series(shelves, dtype=pl.String)})
+    categories = [" > ".join(path.parent.parts) or None for path in paths]
+    if len(set(categories)) == 1:  # a lone `images` folder says nothing
+        categories = [None] * len(paths)
+    return pl.DataFrame(
+        {"id": ids, "image": ids, "category": pl.Series(categories, dtype=pl.String)}
+    )

@@ -1,14 +1,12 @@
 """edits.sqlite, which takes an edit in a moment, whatever the size of the store."""
 
-import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from goeswith.errors import StoreError
 from goeswith.store import format_1
 from goeswith.store.edits import Edits
+from goeswith.system.sqlite import connected
 
 REMEDY = "restore it from a backup, or train into a new folder to go on without it"
 
@@ -25,13 +23,13 @@ class EditLog:
         """A number that every `add` raises."""
         if not self.path.exists():
             return 0
-        with self._open() as db:
+        with connected(self.path, REMEDY) as db:
             return db.execute("PRAGMA user_version").fetchone()[0]
 
     def read(self) -> Edits:
         if not self.path.exists():
             return Edits()
-        with self._open() as db:
+        with connected(self.path, REMEDY) as db:
             tables = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
             edits = format_1.logged_edits(db) if "outfits" in tables else Edits()
             rows = db.execute("SELECT * FROM edits ORDER BY rowid") if "edits" in tables else []
@@ -39,7 +37,7 @@ class EditLog:
 
     def add(self, edits: Edits) -> None:
         """Write these over any older ones. They are on disk when this returns."""
-        with self._open() as db:
+        with connected(self.path, REMEDY) as db:
             db.execute("PRAGMA synchronous = EXTRA")
             db.execute("BEGIN IMMEDIATE")
             db.execute(
@@ -53,14 +51,3 @@ class EditLog:
             )
             (revision,) = db.execute("PRAGMA user_version").fetchone()
             db.execute(f"PRAGMA user_version = {revision + 1}")
-
-    @contextmanager
-    def _open(self) -> Iterator[sqlite3.Connection]:
-        try:
-            with closing(sqlite3.connect(self.path, timeout=120)) as db, db:
-                yield db
-        except sqlite3.DatabaseError as error:
-            raise StoreError(
-                f"Cannot use {self.path} ({error}): check the disk's space and rights; "
-                f"if the file is damaged, {REMEDY}."
-            ) from None
