@@ -4,11 +4,9 @@ Results go to docs/results/quality.json and into the tables of docs/quality.md.
 """
 
 import argparse
-import os
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
 from records import Records, fill, markdown
@@ -16,15 +14,12 @@ from records import Records, fill, markdown
 from goeswith.catalog.outfits import outfit_table, rows_of
 from goeswith.evaluation.splits import divide
 from goeswith.evaluation.test_set import TestSet
-from goeswith.features.encoders import dinov2
-from goeswith.features.encoders.registry import load_encoder
 from goeswith.features.photos import PhotoOptions, Photos
 from goeswith.models.base import TrainingData
 from goeswith.pipeline.embedding import index_of
 from goeswith.pipeline.preparing import Inputs, Prepared, prepare
 from goeswith.pipeline.training import fit
 from goeswith.sources.catalogs import read_catalog
-from goeswith.system.files import cache_folder
 
 RECORDS = Records("quality")
 SEEDS = (0, 1)
@@ -90,24 +85,6 @@ def dial(data: Path) -> None:
         measure(data, "dial", f"popularity={value}", popularity=value)
 
 
-def precision(data: Path) -> None:
-    """The same model on features from the float32 encoder, which get a cache of their own."""
-    exact = cache(dinov2.torch_backbone)
-    folder = {"GOESWITH_CACHE": str(cache_folder() / "float32")}
-    with (
-        mock.patch.dict(os.environ, folder),
-        mock.patch.object(dinov2, "onnx_backbone", lambda folder, _: exact(folder, "cpu")),
-    ):
-        load_encoder.cache_clear()
-        prepared.cache_clear()
-        measure(data, "precision", "float32, no outfits", 0)
-        measure(data, "precision", "float32, all outfits")
-    load_encoder.cache_clear()
-    prepared.cache_clear()
-    RECORDS.put("precision", "int8, no outfits", RECORDS.get("curve", "0 outfits"))
-    RECORDS.put("precision", "int8, all outfits", RECORDS.get("ablation", "the whole model"))
-
-
 def tables(_: Path) -> None:
     records = RECORDS.all()
     header = ["", *(f"{split} {metric}" for split in ("in season", "new") for metric in METRICS)]
@@ -125,7 +102,7 @@ def tables(_: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (ablation, curve, dial, precision, tables)}
+    parts = {part.__name__: part for part in (ablation, curve, dial, tables)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mango", type=Path)
     parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
