@@ -90,6 +90,7 @@ def test_a_column_that_means_something_else_is_ignored():
     assert described("Oversized wool sweater", **other) == described("Oversized wool sweater")
 
 
+@pytest.mark.slow
 @settings(max_examples=25, deadline=None, derandomize=True)
 @given(st.text(max_size=40))
 def test_any_text_gives_attributes_in_range(text):

@@ -33,7 +33,10 @@ def tiny(model, **changes):
     return own | changes
 
 
-@pytest.fixture(scope="module", params=MODELS)
+EACH_MODEL = [pytest.param(m, marks=[] if m == "mgcm-plus" else pytest.mark.slow) for m in MODELS]
+
+
+@pytest.fixture(scope="module", params=EACH_MODEL)
 def fitted(request, shop, stylist):
     if request.param == "mgcm-plus":
         return request.param, stylist
@@ -106,6 +109,7 @@ def test_a_model_that_needs_photos_says_so(model, shop, catalog):
         Stylist.train(catalog.drop("image"), shop / "outfits.csv", model=model)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["mgcm-plus", "mgcm-t", "akd-dbpr-q"])
 def test_text_alone_is_enough(model, shop, catalog):
     settings = {} if model == "mgcm-plus" else tiny(model)
@@ -129,6 +133,7 @@ class Interrupter(logging.Handler):
             raise KeyboardInterrupt
 
 
+@pytest.mark.slow
 def test_an_interrupted_run_resumes_to_the_same_result(shop, catalog, caplog):
     options = {"model": "mgcm", "settings": tiny("mgcm", epochs=3), "seed": 5}
     whole = Stylist.train(shop, **options)
@@ -169,6 +174,7 @@ def test_mistakes_stop_it_clearly(options, cause, shop):
         Stylist.train(shop, **options)
 
 
+@pytest.mark.slow
 def test_the_printed_sign_adds_the_distance(shop, catalog):
     top = ids_in(catalog, "top")[0]
     for printed, sign in ((False, -1), (True, 1)):
@@ -218,6 +224,7 @@ class TestTheDefaultModel:
         for a, b in (("dress", "shoes"), ("outerwear", "top"), ("bag", "accessory")):
             assert taste_auc(stylist, catalog, ids_in(catalog, a), ids_in(catalog, b)) > 0.9
 
+    @pytest.mark.slow
     def test_the_same_seed_gives_the_same_result(self, shop, catalog):
         ids = catalog["id"].to_list()
         a, b, c = (
@@ -227,6 +234,7 @@ class TestTheDefaultModel:
         assert (a == b).all()
         assert (a != c).any()
 
+    @pytest.mark.slow
     def test_a_few_outfits_do_no_harm(self, shop, catalog):
         outfits = outfits_of(shop)
         none, few, many = (
@@ -235,18 +243,21 @@ class TestTheDefaultModel:
         )
         assert none <= few <= many
 
+    @pytest.mark.slow
     def test_new_arrivals_follow_the_taste(self, shop, catalog):
         old, new = catalog.head(170), catalog.slice(170)
         stylist = Stylist.train(old, shop / "outfits.csv", sketches=False)
         stylist.update(catalog)
         assert taste_auc(stylist, catalog, ids_in(new, "top"), ids_in(new, "bottom")) > 0.9
 
+    @pytest.mark.slow
     def test_photos_with_their_slots_alone(self, shop, catalog):
         stylist = Stylist.train(
             catalog.select("id", "image", "slot"), shop / "outfits.csv", sketches=False
         )
         assert taste_auc(stylist, catalog) > 0.9
 
+    @pytest.mark.slow
     def test_the_dial_favours_well_worn_items(self, shop, catalog):
         tops, bottoms = ids_in(catalog, "top"), ids_in(catalog, "bottom")
         outfits = outfits_of(shop) + [[top, bottoms[0]] for top in tops]

@@ -36,6 +36,7 @@ def wearable_with(a, b):
     return a["age"] == b["age"] and {a["gender"], b["gender"]} != {"men", "women"}
 
 
+@pytest.mark.slow
 @given(
     row=st.integers(0, 200),
     slot=st.sampled_from(SLOTS),
@@ -71,6 +72,7 @@ def test_matches_are_exactly_the_best_eligible(
     assert {match.id for match in matches} <= {item["id"] for item in eligible}
 
 
+@pytest.mark.slow
 @given(row=st.integers(0, 200), budget=st.none() | st.integers(100, 600))
 def test_looks_are_valid_sellable_and_within_budget(seller, stock, row, budget):
     items, anchor = {item["id"]: item for item in stock.iter_rows(named=True)}, stock["id"][row]
@@ -190,6 +192,7 @@ assert not {"torch", "transformers", "onnxruntime", "cv2", "scipy"} & set(sys.mo
     subprocess.run([sys.executable, "-c", script, trained, catalog["id"][0]], check=True)
 
 
+@pytest.mark.slow
 def test_a_large_slot_is_searched_by_its_index(shop, catalog, monkeypatch, tmp_path):
     monkeypatch.setattr(approximate, "LARGE", 3000)
     monkeypatch.setattr(approximate, "SAMPLE", 1000)

@@ -28,6 +28,7 @@ def is_skirt_or_shorts(stylist, item):
     return stylist.item(item)["attributes"]["category"][0] in {"skirt", "shorts"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("taught", [False, True])
 def test_a_users_rule_shows(taught, shop, catalog, tmp_path):
     top = ids_in(catalog.filter(color="burgundy"), "top")[0]
@@ -45,6 +46,7 @@ def test_a_users_rule_shows(taught, shop, catalog, tmp_path):
     assert (len(pulls) > 1) == taught  # outfits make the confidence depend on the pair
 
 
+@pytest.mark.slow
 def test_never_keeps_its_pairs_out_of_everything(shop, catalog, tmp_path):
     stylist = with_rule(catalog, shop / "outfits.csv", "never", tmp_path)
     red = set(ids_in(catalog.filter(pl.col("color").is_in(["burgundy", "red"])), "top"))
@@ -81,6 +83,7 @@ def test_a_mistake_names_the_rule_and_the_cause(old, new, cause, catalog, tmp_pa
     assert cause in str(error.value)
 
 
+@pytest.mark.slow
 def test_mined_rules_hold_and_can_be_used(store, tmp_path):
     mined = run_json("rules", store, "--mine", "60", "--out", tmp_path / "mined.toml")
     assert {rule["effect"] for rule in mined} == {"for", "against"}
@@ -119,6 +122,7 @@ def test_the_per_item_teacher_is_the_triplet_teacher_against_a_blank():
     assert teacher.item() != pytest.approx(student.item(), abs=1e-3)
 
 
+@pytest.mark.slow
 def test_the_attention_learns_which_rule_to_trust(shop, catalog, tmp_path):
     """One rule is right and the other is wrong; both fire on a burgundy top with black trousers."""
     rule = """
