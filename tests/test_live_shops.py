@@ -28,6 +28,8 @@ from goeswith.platforms import shopify_graphql
 from goeswith.platforms.site import check_private
 from goeswith.sources.catalogs import read_catalog
 
+pytestmark = pytest.mark.slow
+
 SAME = [
     "id",
     "slot",
@@ -54,7 +56,6 @@ def second_page(request):
     return request.query.get("page") == "2" or '"after":"' in request.body.replace(" ", "")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("admin", [False, True])
 def test_an_api_gives_the_items_that_the_export_does(live, log_in, admin):
     live["jeans-1"].gender, live["dress-2"].published = "Men", False
@@ -69,7 +70,6 @@ def test_an_api_gives_the_items_that_the_export_does(live, log_in, admin):
     assert ("dress-2" in read["group"]) == admin
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("admin", [False, True])
 def test_every_page_is_read(live, log_in, admin):
     live.products = [product(number) for number in range(260)]
@@ -83,7 +83,6 @@ def test_every_page_is_read(live, log_in, admin):
     )
 
 
-@pytest.mark.slow
 def test_orders_teach_and_nothing_secret_or_personal_is_kept(live, log_in, tmp_path):
     pair = [live["shirt-0"].variants[0], live["jeans-6"].variants[0]]
     other = [live["shirt-0"].variants[0], live["jeans-1"].variants[0]]
@@ -98,7 +97,6 @@ def test_orders_teach_and_nothing_secret_or_personal_is_kept(live, log_in, tmp_p
     assert not any(SECRET in str(request.query) for request in live.requests)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("admin", [False, True])
 def test_sync_follows_the_shop_and_keeps_edits(live, log_in, admin, tmp_path):
     if admin:
@@ -119,7 +117,6 @@ def test_sync_follows_the_shop_and_keeps_edits(live, log_in, admin, tmp_path):
     assert [stylist.sync().retrained, stylist.sync().retrained] == [True, False]
 
 
-@pytest.mark.slow
 def test_orders_add_up_until_they_are_worth_a_retrain(live, log_in, tmp_path):
     def order(number, **more):
         return Order(number, [live.products[n].variants[0] for n in (number % 4 * 5, 1)], **more)
@@ -137,7 +134,6 @@ def test_orders_add_up_until_they_are_worth_a_retrain(live, log_in, tmp_path):
     assert stylist.state.training.outfits["outfit"].n_unique() == 23  # the given outfit stays
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "reply",
     [(500, b""), (403, b""), (200, b"<html>Maintenance"), (200, b"[{", {"content-length": 900})],
@@ -287,7 +283,6 @@ def test_sync_reads_a_file_again_too(tmp_path):
         Stylist.train(pl.read_csv(FEED)).sync()
 
 
-@pytest.mark.slow
 def test_a_photo_that_changes_at_its_address(shopify, catalog, tmp_path):
     photos = [Path(path).read_bytes() for path in catalog["image"][:6]]
     shopify.products = shopify.products[:5]
@@ -311,7 +306,6 @@ def test_a_photo_that_changes_at_its_address(shopify, catalog, tmp_path):
     assert stylist.thumbnail("jeans-1")
 
 
-@pytest.mark.slow
 def test_the_server_syncs_by_itself_and_outlasts_an_outage(shopify, serve, tmp_path):
     def health():
         return server.client.get("/healthz").json()
@@ -334,7 +328,6 @@ def test_the_server_syncs_by_itself_and_outlasts_an_outage(shopify, serve, tmp_p
     server.process.wait(30)
 
 
-@pytest.mark.slow
 def test_every_document_fits_shopify_s_own_schema():
     if not (path := os.environ.get("SHOPIFY_SCHEMA")):
         pytest.skip("SHOPIFY_SCHEMA does not name Shopify's schema; .ci/run shows how to get it")

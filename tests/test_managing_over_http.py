@@ -8,6 +8,8 @@ from helpers import changed, run, run_json
 
 from goeswith import Stylist
 
+pytestmark = pytest.mark.slow
+
 PUBLIC = {"match", "complete", "rate", "sketch", "scores", "item", "thumbnail", "shop", "garments"}
 PUBLIC |= {"similar", "widget", "events"}
 
@@ -28,7 +30,6 @@ def test_every_route_but_the_public_ones_needs_the_token(serve, small_store):
     assert server.get("nowhere").status_code == 404
 
 
-@pytest.mark.slow
 def test_edits_and_reports(serve, small_store):
     server = serve(small_store)
     assert server.write("POST", "items", id="jeans", title="Usurper").status_code == 409
@@ -72,7 +73,6 @@ def test_edits_and_reports(serve, small_store):
     assert (stylist.saved_outfits, stylist.items.height) == ([], 6)
 
 
-@pytest.mark.slow
 def test_learning_from_uploads_opens_no_link_and_no_path(serve, small_store, rack, catalog, web):
     server, photo = serve(small_store), Path(catalog["image"][0])
     server.write("PATCH", "items", id="skirt", hidden=True)
@@ -113,7 +113,6 @@ def test_conditions_sizes_and_the_day(serve, rack, tmp_path):
     )
 
 
-@pytest.mark.slow
 def test_photos_get_the_same_guesses_in_every_interface(serve, trained, stylist, catalog):
     server = serve(trained)
     photos = [catalog.filter(slot=slot)["image"][0] for slot in ("top", "bottom")]

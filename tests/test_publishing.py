@@ -13,6 +13,8 @@ from goeswith import GoeswithError, ShopError, Stylist
 from goeswith.platforms import imports
 from goeswith.platforms.links import Linked, Product
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def folder(live, log_in, tmp_path):
@@ -43,7 +45,6 @@ def imported(shop, stylist, path, **options):
     return done
 
 
-@pytest.mark.slow
 def test_only_changes_are_written_and_the_merchant_s_links_stay(live, folder):
     before = live.links()
     planned = run_json("publish", folder, "-k", 3, "--dry-run")
@@ -68,7 +69,6 @@ def test_only_changes_are_written_and_the_merchant_s_links_stay(live, folder):
     assert live["shirt-0"].links[0] == live["shirt-5"].id
 
 
-@pytest.mark.slow
 def test_own_links_are_known_after_a_new_train_and_a_rename(live, folder):
     run_json("publish", folder, "-k", 3)
     renamed = live[live["shirt-0"].links[1]]
@@ -79,7 +79,6 @@ def test_own_links_are_known_after_a_new_train_and_a_rename(live, folder):
     assert linking_to(live, "renamed") == set()
 
 
-@pytest.mark.slow
 def test_undo_goes_back_run_by_run_and_keeps_later_choices(live, folder):
     stylist, first = Stylist.load(folder), live.links()
     stylist.publish(k=2)
@@ -96,7 +95,6 @@ def test_undo_goes_back_run_by_run_and_keeps_later_choices(live, folder):
         stylist.publish(undo=True)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("arrives", [False, True])
 def test_a_run_that_is_cut_short_is_resumed_and_undone_as_one(live, folder, arrives):
     def fail_the_second_batch(request):
@@ -121,7 +119,6 @@ def test_a_run_that_is_cut_short_is_resumed_and_undone_as_one(live, folder, arri
     assert live.links() == before
 
 
-@pytest.mark.slow
 def test_one_refusal_does_not_stop_the_rest(live, folder):
     def meddle(request):
         if is_write(request) and isinstance(live, Shopify):
@@ -134,7 +131,6 @@ def test_one_refusal_does_not_stop_the_rest(live, folder):
     assert (result.code, "jeans-1: " in result.err, len(live.written)) == (1, True, 19)
 
 
-@pytest.mark.slow
 def test_a_store_from_an_export_needs_an_address_and_credentials(live, log_in, tmp_path):
     live["shirt-0"].links = [404]
     Stylist.train(pl.DataFrame(live.export())).save(tmp_path / "s")
@@ -147,7 +143,6 @@ def test_a_store_from_an_export_needs_an_address_and_credentials(live, log_in, t
     assert "none of this store's" in run("publish", tmp_path / "s", "--to", live.url).err
 
 
-@pytest.mark.slow
 def test_a_second_import_replaces_our_links_and_keeps_the_merchant_s(live, folder, tmp_path):
     stylist, path = Stylist.load(folder), tmp_path / "import.csv"
     live["dress-2"].published, live["dress-2"].links = False, [404]
@@ -164,7 +159,6 @@ def test_a_second_import_replaces_our_links_and_keeps_the_merchant_s(live, folde
     assert {len(p.links) for p in live.products if p.published} == {1}
 
 
-@pytest.mark.slow
 def test_a_large_import_is_split(live, folder, tmp_path, monkeypatch):
     monkeypatch.setattr(imports.FILES[type(live).__name__.lower()], "max_bytes", 500)
     done = imported(live, Stylist.load(folder), tmp_path / "import.csv")
@@ -173,7 +167,6 @@ def test_a_large_import_is_split(live, folder, tmp_path, monkeypatch):
     assert {len(links) for links in live.links().values()} == {3}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("by_file", [False, True])
 def test_replacing_once_adopts_the_links_of_another_store(live, folder, tmp_path, by_file):
     Stylist.load(folder).publish(k=3)
