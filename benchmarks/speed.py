@@ -53,9 +53,7 @@ def some(stylist: Stylist, slot: str, count: int) -> list[str]:
 def mango(data: Path, work: Path) -> None:
     shutil.rmtree(work / "cold", ignore_errors=True)
     trained = command(*GOESWITH, "train", data, "--out", work / "mango", cache=work / "cold")
-    headline(
-        "train all of Mango from a cold cache, with sketches (s)", trained["s"], mb=trained["mb"]
-    )
+    headline("train all of Mango from a cold cache (s)", trained["s"], mb=trained["mb"])
     shutil.rmtree(work / "cold", ignore_errors=True)
     headline("demo (s)", command(*GOESWITH, "demo", "--no-serve", cache=work / "cold")["s"])
 
