@@ -46,7 +46,6 @@ def test_every_file_has_the_rights_that_the_umask_gives(rack, tmp_path):
     assert {path.stat().st_mode & 0o777 for path in files_in(tmp_path)} == {0o644}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("verb", ["update", "train", "csv", "parquet", "jsonl"])
 def test_a_full_disk(verb, store, shop, tmp_path):
     arguments = {
@@ -66,6 +65,8 @@ def test_a_full_disk(verb, store, shop, tmp_path):
 DYING_EXPORT = """
 import os, sys
 from goeswith.cli.main import run
+
+pytestmark = pytest.mark.slow
 number = int(sys.argv.pop(1))
 sys.addaudithook(lambda event, _: event == "os.rename" and os.kill(os.getpid(), number))
 run()
@@ -99,7 +100,6 @@ def test_a_damaged_store_can_be_trained_again_and_keeps_its_edits(small_store, r
     assert Stylist.load(small_store).item("jeans")["hidden"]
 
 
-@pytest.mark.slow
 def test_an_interrupted_demo_can_be_run_again(tmp_path):
     demo = ["demo", "--no-serve", "--out", tmp_path / "demo"]
     with subprocess.Popen([*GOESWITH, *demo]) as first:
@@ -117,7 +117,6 @@ def test_a_title_that_the_terminal_cannot_show(tmp_path):
     assert (result.returncode, "\\u7ea2\\u8272 shirt" in result.stdout) == (0, True)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("scheme", "cause"), [("socks5", "is broken"), ("socks4", "ALL_PROXY")])
 def test_a_socks_proxy(scheme, cause, web, stylist, tmp_path):
     (tmp_path / "items.csv").write_text(f"id,title,image\nA,Shirt,{web.url}/a.jpg\n")
@@ -131,7 +130,6 @@ def test_a_socks_proxy(scheme, cause, web, stylist, tmp_path):
     assert "Traceback" not in result.stderr
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("where", ["folder", "cache"])
 def test_a_half_downloaded_model(where, shop, tmp_path):
     name = f"models--{DEFAULT_ENCODER.replace('/', '--')}"

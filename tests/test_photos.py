@@ -16,6 +16,8 @@ from goeswith.features.encoders.dinov2 import SIDE, onnx_backbone, torch_backbon
 from goeswith.features.encoders.spec import DEFAULT_ENCODER, EncoderSpec
 from goeswith.features.hub import locate
 
+pytestmark = pytest.mark.slow
+
 
 def seen(stylist, item):
     return np.asarray(Image.open(io.BytesIO(stylist.thumbnail(item))).resize((48, 64)), float)
@@ -60,7 +62,6 @@ def test_photos_read_as_a_person_sees_them(tmp_path):
     assert stylist.item("reference.png")["attributes"]["color"] == ["red"]
 
 
-@pytest.mark.slow
 def test_photos_of_any_shape_and_content(tmp_path):
     rng = np.random.default_rng(0)
     sides = [1, 2, 3, 9, 64, 700]
@@ -104,7 +105,6 @@ def test_real_awkward_photos(shared):
         assert np.abs(seen(stylist, name) - seen(stylist, "reference.png")).mean() < 4, name
 
 
-@pytest.mark.slow
 def test_the_int8_encoder_agrees_with_the_original(catalog):
     pictures = np.stack([Image.open(path).resize((SIDE, SIDE)) for path in catalog["image"][:4]])
     encoder, folder = EncoderSpec().pinned(), locate(DEFAULT_ENCODER)
@@ -119,7 +119,6 @@ def test_the_int8_encoder_agrees_with_the_original(catalog):
     assert (onnx_backbone(folder, encoder.tag)(pictures[2:3]) == quick[2]).all()
 
 
-@pytest.mark.slow
 def test_repainting_the_backdrop_keeps_the_matches(stylist, catalog):
     kept = []
     for item in catalog.filter(slot="top").head(12).iter_rows(named=True):
@@ -164,7 +163,6 @@ def test_links_are_fetched_once_with_retries_and_limits(catalog, web):
     assert stylist.thumbnail("0") != before
 
 
-@pytest.mark.slow
 def test_known_photos_need_no_encoder(catalog, stylist, tmp_path):
     """Under new names, and with the encoder's library barred, the cache must do it all."""
     for n, path in enumerate(catalog["image"]):
@@ -197,7 +195,6 @@ def test_a_wardrobe_of_photos_alone(catalog, tmp_path):
     assert stylist.complete("new/3.jpg")[0].ids == ["new/3.jpg", "new/6.jpg", "new/5.jpg"]
 
 
-@pytest.mark.slow
 def test_the_encoder_can_be_a_folder(catalog, tmp_path):
     shutil.copytree(locate(DEFAULT_ENCODER), tmp_path / "encoder")
     few = catalog.head(30)

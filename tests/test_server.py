@@ -13,6 +13,8 @@ from helpers import Served, eventually, ids_in
 
 from goeswith import Stylist
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def server(trained, catalog, tmp_path_factory):
@@ -31,7 +33,6 @@ def server(trained, catalog, tmp_path_factory):
     served.stop()
 
 
-@pytest.mark.slow
 def test_it_gives_pythons_numbers_and_reasons(server, catalog):
     top, shoes = ids_in(catalog, "top")[0], ids_in(catalog, "shoes")[0]
     shown = server.get(
@@ -141,7 +142,6 @@ def test_other_sites_get_neither_answers_nor_the_token(server):
         )
 
 
-@pytest.mark.slow
 def test_what_the_operator_allows(serve, trained):
     options = [
         "--allow-origin",
@@ -166,7 +166,6 @@ def test_what_the_operator_allows(serve, trained):
     assert server.token not in server.log
 
 
-@pytest.mark.slow
 def test_a_write_shows_at_once_and_outlives_the_process(serve, store, catalog):
     server, top = serve(store), ids_in(catalog, "top")[0]
     best = server.get("match", item=top, slot="bottom").json()["matches"][0]["id"]
@@ -183,7 +182,6 @@ def test_a_write_shows_at_once_and_outlives_the_process(serve, store, catalog):
     assert stylist.saved_outfits == [["007:é/x", top]]
 
 
-@pytest.mark.slow
 def test_a_replaced_store_fails_no_request_and_loses_no_write(serve, store, catalog):
     server, top = serve(store), ids_in(catalog, "top")[0]
     statuses, added, done = [], [], threading.Event()
@@ -209,7 +207,6 @@ def test_a_replaced_store_fails_no_request_and_loses_no_write(serve, store, cata
     assert server.get("match", item=top).status_code == 200
 
 
-@pytest.mark.slow
 def test_schemathesis_finds_no_error_and_no_answer_outside_the_document(serve, store, tmp_path):
     stylist = Stylist.load(store)
     for item, title in {"0": "Shirt", "00": "Jeans", "1": "Boots"}.items():  # ids that it tries
@@ -234,7 +231,6 @@ def test_schemathesis_finds_no_error_and_no_answer_outside_the_document(serve, s
     assert "Traceback" not in server.log
 
 
-@pytest.mark.slow
 def test_the_document_is_true_of_real_answers(serve, store, catalog):
     top, bottom = ids_in(catalog, "top")[0], ids_in(catalog, "bottom")[0]
     Stylist.load(store).edit(top, price=5, warmth=2)
@@ -269,7 +265,6 @@ def test_the_document_is_true_of_real_answers(serve, store, catalog):
                 )
 
 
-@pytest.mark.slow
 def test_filters_beside_a_photo_are_honoured_or_refused(serve, trained, catalog):
     def post(path, query="", **form):
         return server.client.post(f"/v1/{path}?{query}", files={"photo": photo}, data=form)
