@@ -15,6 +15,8 @@ from goeswith import GoeswithError, Stylist
 from goeswith.features.encoders.spec import DEFAULT_ENCODER
 from goeswith.features.hub import REVISIONS, locate
 
+pytestmark = pytest.mark.slow
+
 
 def command(*arguments, file_limit=None, **environment):
     def limit():
@@ -65,8 +67,6 @@ def test_a_full_disk(verb, store, shop, tmp_path):
 DYING_EXPORT = """
 import os, sys
 from goeswith.cli.main import run
-
-pytestmark = pytest.mark.slow
 number = int(sys.argv.pop(1))
 sys.addaudithook(lambda event, _: event == "os.rename" and os.kill(os.getpid(), number))
 run()
