@@ -2,7 +2,7 @@
 
 from goeswith.features.colour import HISTOGRAM_SIZE
 
-COLOUR_NAME = 0
+# Nothing reads the first number. It keeps the other parts in their places.
 BACKDROP = slice(1, 4)
 FORM = slice(4, 7)  # the log of height over width, and the mean and the spread of lightness
 COLOURS = slice(7, 7 + HISTOGRAM_SIZE)

@@ -142,6 +142,8 @@ class ItemIndex:
 
     def row(self, name: str) -> int:
         """One row for a name. A handle stands for its first visible colourway."""
+        if (row := self._rows.get(name)) is not None:  # the usual case needs no array
+            return row
         if not len(rows := self.named(name)):
             raise UnknownItemError(f"There is no item {name!r}: `goeswith items` lists the ids.")
         return int(rows[np.argmax(self.visible[rows])])
