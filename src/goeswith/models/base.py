@@ -35,6 +35,8 @@ class TrainingData:
     validation: list[Rows] | None = None  # None: the model holds some outfits out itself
     seed: int = 0
     device: str | None = None
+    weights: Scores | None = None  # how much each outfit counts. None: 1 each
+    styled: NDArray[np.bool_] | None = None  # put together to be worn, not just bought. None: all
 
 
 @dataclass(frozen=True)
