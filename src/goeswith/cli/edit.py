@@ -1,17 +1,27 @@
 """The commands that record, and take back, what people decide."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from pathlib import Path
 from typing import Any
 
 from goeswith.catalog.fields import EDITABLE
+from goeswith.cli import options
 from goeswith.cli.output import print_json, say
 from goeswith.pipeline.editing import Change
 from goeswith.stylist import Stylist
 
 
+def add_arguments(own: ArgumentParser) -> None:
+    _field_options(own)
+
+
 def add(arguments: Namespace) -> None:
     stylist = Stylist.load(arguments.store)
     _report(stylist, stylist.add(arguments.id, **_fields(arguments)), "Added", arguments)
+
+
+def edit_arguments(own: ArgumentParser) -> None:
+    _field_options(own)
 
 
 def edit(arguments: Namespace) -> None:
@@ -20,10 +30,19 @@ def edit(arguments: Namespace) -> None:
     _report(stylist, change, f"Changed {', '.join(change.fields)} of", arguments)
 
 
+def reset_arguments(own: ArgumentParser) -> None:
+    options.item_id(own)
+    own.add_argument("field", nargs="?", metavar="FIELD", help="default: all of them")
+
+
 def reset(arguments: Namespace) -> None:
     stylist = Stylist.load(arguments.store)
     change = stylist.reset(arguments.id, arguments.field)
     _report(stylist, change, f"Reset {', '.join(change.fields)} of", arguments)
+
+
+def remove_arguments(own: ArgumentParser) -> None:
+    options.item_id(own)
 
 
 def remove(arguments: Namespace) -> None:
@@ -31,9 +50,17 @@ def remove(arguments: Namespace) -> None:
     _report(stylist, stylist.remove(arguments.id), "Removed", arguments)
 
 
+def save_outfit_arguments(own: ArgumentParser) -> None:
+    options.item_ids(own)
+
+
 def save_outfit(arguments: Namespace) -> None:
     Stylist.load(arguments.store).save_outfit(arguments.ids)
     _report_outfit("Saved", arguments)
+
+
+def forget_outfit_arguments(own: ArgumentParser) -> None:
+    options.item_ids(own)
 
 
 def forget_outfit(arguments: Namespace) -> None:
@@ -59,3 +86,18 @@ def _report_outfit(done: str, arguments: Namespace) -> None:
     if arguments.json:
         print_json({"items": arguments.ids})
     say(f"{done} the outfit of {', '.join(arguments.ids)}.")
+
+
+def _field_options(own: ArgumentParser) -> None:
+    options.item_id(own)
+    own.add_argument("--photo", type=Path, metavar="FILE")
+    for field in EDITABLE:
+        flag = f"--{field.name.replace('_', '-')}"
+        if field.kind is bool:
+            own.add_argument(flag, action=BooleanOptionalAction, help=field.description)
+        else:
+            summary = ": ".join(filter(None, [field.description, ", ".join(field.choices)]))
+            own.add_argument(flag, type=field.kind, help=summary)
+    for flag, hidden in (("--hide", True), ("--show", False)):
+        summary = "the same as --hidden" if hidden else "the same as --no-hidden"
+        own.add_argument(flag, dest="hidden", action="store_const", const=hidden, help=summary)

@@ -1,6 +1,5 @@
 """Run a command, and turn what goes wrong into one sentence."""
 
-import importlib
 import io
 import logging
 import os
@@ -9,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from goeswith.cli.arguments import parser
+from goeswith.cli.commands import parse
 from goeswith.errors import GoeswithError
 from goeswith.system.terminal import plain
 
@@ -24,13 +23,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a terminal may lack a title's characters
             stream.reconfigure(errors="backslashreplace")
-    arguments = parser().parse_args(argv)
     log = logging.getLogger("goeswith")
     log.handlers, log.propagate = [_Messages()], False
-    log.setLevel(logging.INFO if arguments.verbose else logging.WARNING)
     try:
-        module = importlib.import_module(f"goeswith.cli.{arguments.module}")
-        getattr(module, arguments.command.replace("-", "_"))(arguments)
+        arguments = parse(sys.argv[1:] if argv is None else argv)
+        log.setLevel(logging.INFO if arguments.verbose else logging.WARNING)
+        arguments.run(arguments)
         sys.stdout.flush()
     except GoeswithError as error:
         print(f"error: {plain(str(error))}", file=sys.stderr)

@@ -1,14 +1,24 @@
 """The commands that train a store, or bring it up to date."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from goeswith.cli import options
 from goeswith.cli.output import print_json, say
 from goeswith.features.encoders.spec import DEFAULT_ENCODER
 from goeswith.store.folder import Store
 from goeswith.stylist import Stylist
+
+
+def train_arguments(own: ArgumentParser) -> None:
+    options.learning(own)
+    own.add_argument("--out", type=Path, required=True, metavar="DIR", help="the store to write")
+    own.add_argument("--model", default="mgcm-plus", metavar="NAME", help="default: mgcm-plus")
+    own.add_argument(
+        "--no-sketches", action="store_true", help="skip what is done only for drawing"
+    )
 
 
 def train(arguments: Namespace) -> None:
@@ -22,6 +32,12 @@ def train(arguments: Namespace) -> None:
         **learning_options(arguments),
     )
     _save(stylist, arguments.out, "Trained on", arguments)
+
+
+def update_arguments(own: ArgumentParser) -> None:
+    own.add_argument("catalog", metavar="CATALOG|ADDRESS")
+    own.add_argument("--refresh-photos", action="store_true", help="download known links again")
+    options.updating(own)
 
 
 def update(arguments: Namespace) -> None:
@@ -39,6 +55,12 @@ def update(arguments: Namespace) -> None:
         f"Added {len(done.added)}, dropped {len(done.dropped)}; now",
         arguments,
     )
+
+
+def retrain_arguments(own: ArgumentParser) -> None:
+    options.fitting(own)
+    own.add_argument("--sketches", action=BooleanOptionalAction, help="default: as before")
+    own.add_argument("--device", help="cpu, cuda or mps (default: the best there is)")
 
 
 def retrain(arguments: Namespace) -> None:

@@ -1,8 +1,10 @@
 """The commands that measure rules and models."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
+from pathlib import Path
 
+from goeswith.cli import options
 from goeswith.cli.manage import learning_options
 from goeswith.cli.output import print_json, print_table, say
 from goeswith.errors import GoeswithError
@@ -11,6 +13,13 @@ from goeswith.knowledge.rules.statistics import RuleStatistics
 from goeswith.models.registry import DEFAULT_MODEL, MODELS
 from goeswith.stylist import Stylist
 from goeswith.system.files import write_file
+
+
+def rules_arguments(own: ArgumentParser) -> None:
+    own.add_argument(
+        "--mine", type=int, nargs="?", const=20, metavar="N", help="find N new rules (default: 20)"
+    )
+    own.add_argument("--out", type=Path, metavar="FILE.toml", help="write the rules as TOML")
 
 
 def rules(arguments: Namespace) -> None:
@@ -31,6 +40,24 @@ def rules(arguments: Namespace) -> None:
         noted = ((e.rule, "support {}, lift {}".format(*_figures(e))) for e in found)
         write_file(arguments.out, to_toml(noted, keep_stored=arguments.mine is not None).encode())
         say(f"Wrote {arguments.out}. Give it to `goeswith retrain` as --rules.")
+
+
+def evaluate_arguments(own: ArgumentParser) -> None:
+    options.learning(own)
+    own.add_argument("--model", action="append", metavar="NAME", help="repeatable, or `all`")
+    own.add_argument("--split", help="random (80/10/10), own or new-arrivals")
+    own.add_argument("--within", metavar="COLUMN", help="negatives share this column's value")
+    own.add_argument(
+        "--fair-within", metavar="COLUMN", help="the same, for fair_auc and fitb alone"
+    )
+    own.add_argument("--slots", nargs=2, default=["top", "bottom"], metavar=("QUERY", "PARTNER"))
+    own.add_argument("-k", type=int, default=10, metavar="N", help="of recall@k (default: 10)")
+    own.add_argument(
+        "--sweep", type=options.assignment, metavar="NAME=A,B,C", help="try each value of a setting"
+    )
+    own.add_argument("--rule-effects", action="store_true", help="report each rule's effect")
+    own.add_argument("--report", type=Path, metavar="FILE.html")
+    own.add_argument("--no-sketches", action="store_true", help="leave templates out of the report")
 
 
 def evaluate(arguments: Namespace) -> None:

@@ -1,10 +1,12 @@
 """The commands that ask a store for recommendations."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from goeswith.catalog.slots import SLOTS
+from goeswith.cli import options
 from goeswith.cli.output import money, print_json, print_table, say
 from goeswith.errors import GoeswithError
 from goeswith.pipeline import listing
@@ -21,14 +23,29 @@ if TYPE_CHECKING:
 SHOWN_SHARE = 0.1  # a smaller term is left out of the words; --json has them all
 
 
+def match_arguments(own: ArgumentParser) -> None:
+    _query_options(own)
+    own.add_argument(
+        "-k", type=int, default=10, metavar="N", help="how many of each slot (default: 10)"
+    )
+    own.add_argument("--pin", action="append", default=[], metavar="ID", help="put this item first")
+    own.add_argument(
+        "--diversity", type=float, default=0.0, metavar="0..1", help="trade score for variety"
+    )
+    own.add_argument(
+        "--picture", "--out", type=Path, metavar="FILE.png", help="draw query, sketch and matches"
+    )
+    options.filters(own)
+
+
 def match(arguments: Namespace) -> None:
     stylist = Stylist.load(arguments.store)
-    options = {"k": arguments.k, "pins": arguments.pin, "diversity": arguments.diversity}
+    given = {"k": arguments.k, "pins": arguments.pin, "diversity": arguments.diversity}
     matches = stylist.match(
         arguments.ids,
         slot=arguments.slot,
         **_query(arguments),
-        **options,
+        **given,
         **parse_filters(arguments),
     )
     _show(stylist, matches, arguments)
@@ -36,10 +53,18 @@ def match(arguments: Namespace) -> None:
         _draw_matches(stylist, matches, arguments)
 
 
+def similar_arguments(own: ArgumentParser) -> None:
+    own.add_argument("id", nargs="?", metavar="ID")
+    own.add_argument("--photo", type=Path, metavar="FILE", help="look its pieces up in the store")
+    own.add_argument("--query-slot", metavar="SLOT", help="only the photo's piece of this slot")
+    own.add_argument("-k", type=int, default=10, metavar="N", help="for each piece (default: 10)")
+    options.filters(own)
+
+
 def similar(arguments: Namespace) -> None:
     stylist = Stylist.load(arguments.store)
-    options = {"photo": arguments.photo, "query_slot": arguments.query_slot, "k": arguments.k}
-    _show(stylist, stylist.similar(arguments.id, **options, **parse_filters(arguments)), arguments)
+    given = {"photo": arguments.photo, "query_slot": arguments.query_slot, "k": arguments.k}
+    _show(stylist, stylist.similar(arguments.id, **given, **parse_filters(arguments)), arguments)
 
 
 def _show(stylist: Stylist, matches: Matches, arguments: Namespace) -> None:
@@ -49,6 +74,18 @@ def _show(stylist: Stylist, matches: Matches, arguments: Namespace) -> None:
         print_json([match | guesses for match in _describer(stylist).matches(matches)])
     else:
         print_matches(stylist, matches)
+
+
+def scores_arguments(own: ArgumentParser) -> None:
+    own.add_argument(
+        "--query",
+        nargs="+",
+        action="append",
+        required=True,
+        metavar="ID",
+        help="repeatable; several ids are averaged",
+    )
+    own.add_argument("--candidates", nargs="+", required=True, metavar="ID")
 
 
 def scores(arguments: Namespace) -> None:
@@ -62,6 +99,11 @@ def scores(arguments: Namespace) -> None:
             for candidate, score in zip(arguments.candidates, row, strict=True)
         ]
         print_table(["query", "candidate", "score"], rows)
+
+
+def sketch_arguments(own: ArgumentParser) -> None:
+    _query_options(own)
+    own.add_argument("--out", type=Path, required=True, metavar="FILE.png")
 
 
 def sketch(arguments: Namespace) -> None:
@@ -79,11 +121,24 @@ def sketch(arguments: Namespace) -> None:
         print(plain(caption))
 
 
+def complete_arguments(own: ArgumentParser) -> None:
+    own.add_argument("ids", nargs="*", metavar="ID", help="pieces that every look holds")
+    own.add_argument("--temperature", type=float, metavar="CELSIUS", help="the day's")
+    own.add_argument("--occasion", help="such as everyday, work, evening, sport or beach")
+    own.add_argument("-k", type=int, default=3, metavar="N", help="how many looks (default: 3)")
+    own.add_argument("--budget", type=float, help="for the whole look")
+    own.add_argument(
+        "--extras", nargs="*", metavar="SLOT", help="of shoes, bag, accessory, outerwear"
+    )
+    own.add_argument("--picture", type=Path, metavar="FILE.png", help="draw the looks")
+    options.filters(own)
+
+
 def complete(arguments: Namespace) -> None:
     stylist = Stylist.load(arguments.store)
-    options = {"k": arguments.k, "budget": arguments.budget, "extras": arguments.extras}
-    options |= {"temperature": arguments.temperature, "occasion": arguments.occasion}
-    looks = stylist.complete(arguments.ids, **options, **parse_filters(arguments))
+    given = {"k": arguments.k, "budget": arguments.budget, "extras": arguments.extras}
+    given |= {"temperature": arguments.temperature, "occasion": arguments.occasion}
+    looks = stylist.complete(arguments.ids, **given, **parse_filters(arguments))
     if arguments.json:
         print_json([_describer(stylist).look(look) for look in looks])
     for number, look in enumerate([] if arguments.json else looks, 1):
@@ -106,6 +161,18 @@ def complete(arguments: Namespace) -> None:
         )
 
 
+def rate_arguments(own: ArgumentParser) -> None:
+    own.add_argument("ids", nargs="*", metavar="ID")
+    own.add_argument(
+        "--photo",
+        type=Path,
+        action="append",
+        metavar="FILE",
+        help="a whole outfit, or repeated, one piece each",
+    )
+    options.filters(own)
+
+
 def rate(arguments: Namespace) -> None:
     stylist = Stylist.load(arguments.store)
     rating = stylist.rate(arguments.ids, photo=arguments.photo, **parse_filters(arguments))
@@ -121,6 +188,14 @@ def rate(arguments: Namespace) -> None:
             f"Swap it for {_named(stylist, rating.swap.id)} "
             f"to reach {rating.percentile_after_swap:.0f}."
         )
+
+
+def export_arguments(own: ArgumentParser) -> None:
+    own.add_argument(
+        "--format", help="csv, jsonl, parquet, shopify or woocommerce (default: by --out)"
+    )
+    own.add_argument("--out", type=Path, required=True, metavar="FILE")
+    options.links(own)
 
 
 def export(arguments: Namespace) -> None:
@@ -212,3 +287,13 @@ def _draw_matches(stylist: Stylist, matches: list[Match], arguments: Namespace) 
             row.append((image, f"sketch: {image.info.get('caption', slot)}"))
         rows.append(row + [_tile(stylist, found.id) for found in matches if found.slot == slot])
     save(sheet(rows or [query]), arguments.picture)
+
+
+def _query_options(own: ArgumentParser) -> None:
+    own.add_argument("ids", nargs="*", metavar="ID")
+    own.add_argument(
+        "--photo", type=Path, metavar="FILE", help="a garment that is not in the store"
+    )
+    own.add_argument("--title", metavar="TEXT", help="its title")
+    own.add_argument("--query-slot", metavar="SLOT", help="its slot (default: from title or photo)")
+    own.add_argument("--slot", help="the slot wanted")

@@ -1,9 +1,11 @@
 """The commands that start the server."""
 
 import os
-from argparse import Namespace
+import re
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
+from goeswith.cli import options
 from goeswith.cli.output import print_json, say
 from goeswith.cli.recommend import print_matches
 from goeswith.errors import GoeswithError
@@ -11,8 +13,49 @@ from goeswith.store.folder import Store
 from goeswith.stylist import Stylist
 from goeswith.system.files import cache_folder, drafts_of, write_file
 
+SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 DEMO_MARK = "README.txt"
 DEMO_NOTE = "goeswith's sample shop. Every garment is drawn by code, and the taste is planted.\n"
+
+
+def serve_arguments(own: ArgumentParser) -> None:
+    _address(own)
+    own.add_argument(
+        "--allow-origin",
+        action="append",
+        default=[],
+        metavar="URL",
+        help="a site that may call the API",
+    )
+    own.add_argument(
+        "--allow-host",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="a name that the server is reached by",
+    )
+    own.add_argument(
+        "--public-column",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="one more column to show and filter on",
+    )
+    own.add_argument("--no-access-log", action="store_true")
+    own.add_argument(
+        "--sync-every",
+        type=_duration,
+        metavar="TIME",
+        help="read the source again, as in 10m or 1h",
+    )
+    own.add_argument(
+        "--holdout",
+        type=_share,
+        default=0.0,
+        metavar="SHARE",
+        help="of visitors, to whom the widget shows nothing, as in 0.1 (default: 0)",
+    )
+    options.spread(own)
 
 
 def serve(arguments: Namespace) -> None:
@@ -27,6 +70,14 @@ def serve(arguments: Namespace) -> None:
         spread=arguments.spread,
         sync_seconds=arguments.sync_every,
     )
+
+
+def demo_arguments(own: ArgumentParser) -> None:
+    own.add_argument("--no-serve", action="store_true", help="stop after printing some matches")
+    own.add_argument(
+        "--out", type=Path, metavar="DIR", help="where the shop goes (default: the cache)"
+    )
+    _address(own)
 
 
 def demo(arguments: Namespace) -> None:
@@ -68,3 +119,22 @@ def _serve(folder: Path, arguments: Namespace, **choices: object) -> None:
 
     policy = Policy.make(arguments.host, os.environ.get("GOESWITH_TOKEN"), **choices)
     run(Stylist.load(folder), policy, arguments.port, say)
+
+
+def _address(own: ArgumentParser) -> None:
+    own.add_argument("--host", default="127.0.0.1", help="default: this machine only")
+    own.add_argument("--port", type=int, default=8000, help="default: 8000; 0 takes a free one")
+
+
+def _duration(text: str) -> float:
+    found = re.fullmatch(r"(\d+(?:\.\d+)?)([smhd])", text.strip().lower())
+    if not found or not float(found[1]):
+        raise ArgumentTypeError(f"{text!r} is not a time such as 30s, 10m or 2h")
+    return float(found[1]) * SECONDS[found[2]]
+
+
+def _share(text: str) -> float:
+    share = options.amount(text[:-1]) / 100 if text.endswith("%") else options.amount(text)
+    if share > 1:
+        raise ArgumentTypeError(f"{text!r} is not a share such as 0.1 or 10%")
+    return share

@@ -1,13 +1,19 @@
 """The commands for a live shop: sync, publish and report."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
+from goeswith.cli import options
 from goeswith.cli.output import print_json, print_table, say
 from goeswith.errors import ShopError
 from goeswith.pipeline.lift import Lift
 from goeswith.pipeline.outcomes import LinkChange
 from goeswith.ranking.filters import parse_filters
 from goeswith.stylist import Stylist
+
+
+def sync_arguments(own: ArgumentParser) -> None:
+    options.updating(own)
 
 
 def sync(arguments: Namespace) -> None:
@@ -21,6 +27,15 @@ def sync(arguments: Namespace) -> None:
         + " The model was trained again."
         * done.retrained
     )
+
+
+def publish_arguments(own: ArgumentParser) -> None:
+    own.add_argument("--dry-run", action="store_true", help="list the changes, and write nothing")
+    own.add_argument("--undo", action="store_true", help="take the last run back")
+    own.add_argument(
+        "--to", metavar="ADDRESS", help="default: the shop that the store was read from"
+    )
+    options.links(own)
 
 
 def publish(arguments: Namespace) -> None:
@@ -44,6 +59,11 @@ def publish(arguments: Namespace) -> None:
         say(f"{product}: {cause}")
     if done.refused:
         raise ShopError(f"The shop refused {len(done.refused)} products: run this again for them.")
+
+
+def report_arguments(own: ArgumentParser) -> None:
+    own.add_argument("--days", type=int, default=90, metavar="N", help="how far back (default: 90)")
+    own.add_argument("--orders", type=Path, metavar="FILE", help="default: those that sync read")
 
 
 def report(arguments: Namespace) -> None:

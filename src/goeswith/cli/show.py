@@ -1,10 +1,12 @@
 """The commands that show what a catalogue or a store holds."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
 from typing import Any
 
 from goeswith.catalog.summary import Summary, summarise
 from goeswith.catalog.worlds import DAY
+from goeswith.cli import options
 from goeswith.cli.output import money, print_json, print_table, say
 from goeswith.errors import GoeswithError
 from goeswith.pipeline.listing import readable, without_mask
@@ -13,6 +15,12 @@ from goeswith.store.folder import Store
 from goeswith.stylist import Stylist
 from goeswith.system.files import write_file
 from goeswith.system.terminal import plain
+
+
+def items_arguments(own: ArgumentParser) -> None:
+    own.add_argument("catalog", metavar="CATALOG|ADDRESS|DIR")
+    own.add_argument("--problems", action="store_true", help="list what was wrong instead")
+    options.reading(own)
 
 
 def items(arguments: Namespace) -> None:
@@ -41,12 +49,21 @@ def items(arguments: Namespace) -> None:
         _say_summary(summarise(frame))
 
 
+def item_arguments(own: ArgumentParser) -> None:
+    options.item_id(own)
+
+
 def item(arguments: Namespace) -> None:
     fields = Stylist.load(arguments.store).item(arguments.id)
     if arguments.json:
         print_json(fields)
     else:
         print_table(["field", "value"], [[k, v] for k, v in fields.items() if v is not None])
+
+
+def thumbnail_arguments(own: ArgumentParser) -> None:
+    options.item_id(own)
+    own.add_argument("--out", type=Path, required=True, metavar="FILE.jpg")
 
 
 def thumbnail(arguments: Namespace) -> None:
@@ -56,6 +73,11 @@ def thumbnail(arguments: Namespace) -> None:
     if arguments.json:
         print_json({"file": str(arguments.out)})
     say(f"Wrote {arguments.out}.")
+
+
+def find_garments_arguments(own: ArgumentParser) -> None:
+    own.add_argument("photo", type=Path, metavar="PHOTO")
+    own.add_argument("--slot", help="only the garment of this slot")
 
 
 def find_garments(arguments: Namespace) -> None:

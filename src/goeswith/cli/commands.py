@@ -1,0 +1,73 @@
+"""The list of commands. Only the one that is asked for is imported, so `--help` is instant.
+
+In its module, `NAME_arguments` declares a command's own arguments, if any, and `NAME` runs it.
+"""
+
+import importlib
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+COMMANDS = {
+    "demo": ("serve", "draw a sample shop, train on it and serve it"),
+    "items": ("show", "list every item as it was read; downloads no photo"),
+    "train": ("manage", "learn from a catalogue and write a store"),
+    "update": ("manage", "take the catalogue as it is now, without a refit"),
+    "retrain": ("manage", "refit on what the store holds, saved outfits included"),
+    "sync": ("shop", "read the store's source again, and refit if much has changed"),
+    "publish": ("shop", "write the links that changed to Shopify or WooCommerce"),
+    "report": ("shop", "show the widget's rates, and its lift against the holdout"),
+    "match": ("recommend", "rank what goes with an item, a photo or a title"),
+    "similar": ("recommend", "find substitutes for an item or a photo"),
+    "sketch": ("recommend", "draw the ideal partner"),
+    "complete": ("recommend", "build whole looks, around some items or for a day"),
+    "rate": ("recommend", "rate an outfit and find its weakest piece"),
+    "export": ("recommend", "write every item's partners to a file"),
+    "find-garments": ("show", "list the garments in a photo"),
+    "scores": ("recommend", "score some queries against some candidates"),
+    "add": ("edit", "add an item by hand"),
+    "edit": ("edit", "correct, hide or show an item, or a style's colourways"),
+    "reset": ("edit", "take an item's edits back"),
+    "remove": ("edit", "remove an item that was added by hand"),
+    "save-outfit": ("edit", "keep an outfit to learn from"),
+    "forget-outfit": ("edit", "take a saved outfit back"),
+    "edits": ("show", "list what was changed by hand"),
+    "saved-outfits": ("show", "list the saved outfits"),
+    "item": ("show", "show one item's fields"),
+    "thumbnail": ("show", "write an item's photo to a file"),
+    "problems": ("show", "list what was wrong with the files"),
+    "history": ("show", "list each epoch's losses"),
+    "rules": ("measure", "show how well each rule holds, or mine new ones"),
+    "evaluate": ("measure", "compare models on held-out outfits"),
+    "serve": ("serve", "start the HTTP API and the studio"),
+}
+WITHOUT_A_STORE = {"demo", "items", "train", "find-garments", "evaluate"}
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"error: {message}: see `{self.prog} --help`.\n")
+
+
+def parse(argv: Sequence[str]) -> Namespace:
+    """The arguments, with the command's function as `run`."""
+    root = _Parser(prog="goeswith", description="What goes with this garment?")
+    commands = root.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, (module, summary) in COMMANDS.items():
+        own = commands.add_parser(name, help=summary, description=summary)
+        if name in argv[:1]:
+            _declare(own, name, module)
+    return root.parse_args(argv)
+
+
+def _declare(own: ArgumentParser, name: str, module: str) -> None:
+    functions = vars(importlib.import_module(f"goeswith.cli.{module}"))
+    function = name.replace("-", "_")
+    own.set_defaults(run=functions[function])
+    if name not in WITHOUT_A_STORE:
+        own.add_argument("store", type=Path, metavar="DIR", help="a trained store")
+    own.add_argument("--json", action="store_true", help="print JSON alone on stdout")
+    own.add_argument("-v", "--verbose", action="store_true", help="print every epoch")
+    if declare := functions.get(f"{function}_arguments"):
+        declare(own)
