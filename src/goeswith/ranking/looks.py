@@ -67,11 +67,8 @@ def complete(
         raise GoeswithError("A budget needs prices, and one of these items has none: add it.")
     if budget is not None:
         eligible = eligible & (index.prices <= left)
-    if not len(anchors):
-        eligible = eligible & _of_the_day_s_worlds(index, day)
-    suits = _suits(index, day, anchored=len(anchors) > 0)
-    merits = suits - size_handicaps(index) - handicaps
-    offered = np.where(eligible & Judge.of(index).completes, merits, -np.inf)
+    offered = merits_on(index, day, eligible, anchored=len(anchors) > 0) - handicaps
+    suits = _suits(index, day, anchored=True)
     needed, optional = ([s for s in slots if s in free] for slots in _extras(extras, anchors, day))
     plan = Plan(cores, needed, optional, left, day.degrees is not None)
     pool = Pool.gather(index, anchors, plan, offered, k)
@@ -84,6 +81,14 @@ def complete(
     ]
     asked = ["outerwear"] * bool(day.coat) if extras is None else list(extras)
     return [_look(index, pool, places, asked, notes) for places in looks]
+
+
+def merits_on(index: ItemIndex, day: Day, eligible: NDArray[np.bool_], *, anchored: bool) -> Scores:
+    """What each item adds to a look on this day; -inf for one that is not to be offered."""
+    if not anchored:
+        eligible = eligible & _of_the_day_s_worlds(index, day)
+    merits = _suits(index, day, anchored=anchored) - size_handicaps(index)
+    return np.where(eligible & Judge.of(index).completes, merits, -np.inf)
 
 
 def _extras(
@@ -132,13 +137,20 @@ def _why_none(
 def _look(
     index: ItemIndex, pool: Pool, places: Rows, asked: list[str], notes: list[Reason]
 ) -> Look:
-    pieces = index.all_items[np.sort(pool.rows[places])]
-    price = float(index.prices[pieces.rows].sum())
-    expected = {*asked, *missing_from(index.frame[pieces.rows], index)}
+    rows = pool.rows[places]
+    expected = {*asked, *missing_from(index.frame[rows], index)}
     missing = [slot for slot in pool.gaps(places) if slot in expected]
+    return look_of(index, rows, look_score(pool.pairs[np.ix_(places, places)]), missing, notes)
+
+
+def look_of(
+    index: ItemIndex, rows: Rows, score: float, missing: list[str], notes: Sequence[Reason] = ()
+) -> Look:
+    pieces = index.all_items[np.sort(rows)]
+    price = float(index.prices[pieces.rows].sum())
     return Look(
         ids=[index.ids[row] for row in pieces.rows],
-        score=look_score(pool.pairs[np.ix_(places, places)]),
+        score=score,
         price=None if np.isnan(price) else round(price, 2),
         missing=missing,
         reasons=partial(_reasons, index, pieces, missing, notes),
@@ -146,7 +158,7 @@ def _look(
 
 
 def _reasons(
-    index: ItemIndex, pieces: ItemList, missing: list[str], notes: list[Reason]
+    index: ItemIndex, pieces: ItemList, missing: list[str], notes: Sequence[Reason]
 ) -> list[Reason]:
     lacks = [Reason("missing", s, f"Missing: no {s} on offer would suit it") for s in missing]
     return [*notes, *lacks, *explain_look(index, pieces)]
