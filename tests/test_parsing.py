@@ -11,8 +11,8 @@ from PIL import Image, ImageDraw, ImageFilter
 from goeswith import GoeswithError, Stylist, find_garments
 from goeswith.features.photos import cache_blobs
 from goeswith.pipeline.queries import outfit_query, query_of
-from goeswith.sample.canvas import Canvas, Cloth
-from goeswith.sample.shop import CUTS
+from goeswith.sketching.flats.canvas import Canvas, Cloth
+from goeswith.sketching.flats.cuts import CUTS
 
 
 def cut_out(cut, colour, pattern="plain"):

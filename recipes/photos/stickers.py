@@ -8,8 +8,8 @@ from pseudo_masks import masked_wardrobe
 from sets import BACKDROP
 
 from goeswith.features.pixels import box_around, main_shapes
-from goeswith.sample.canvas import Canvas, Cloth
-from goeswith.sample.shop import CUTS
+from goeswith.sketching.flats.canvas import Canvas, Cloth
+from goeswith.sketching.flats.cuts import CUTS
 
 DRAWN_A_CUT, JEWELS, TRINKETS = 14, 120, 150
 METALS = [(212, 170, 80), (190, 190, 195), (205, 150, 120), (235, 228, 215), (160, 125, 60)]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from goeswith.sample.canvas import Canvas, Cloth, Path, whole
+from goeswith.sketching.flats.canvas import Canvas, Cloth, Path, whole
 
 C = 0  # marks a control point
 HORN, BRASS = "#4a3b30", "#c9a65c"

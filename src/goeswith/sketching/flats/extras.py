@@ -1,7 +1,7 @@
 """The outlines of shoes, bags and accessories."""
 
-from goeswith.sample.canvas import Canvas, Cloth, whole
-from goeswith.sample.clothes import BRASS, C
+from goeswith.sketching.flats.canvas import Canvas, Cloth, whole
+from goeswith.sketching.flats.clothes import BRASS, C
 
 SOLE, RUBBER = Cloth("#43342b"), Cloth("#faf8f3")
 

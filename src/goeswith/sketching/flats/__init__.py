@@ -1,0 +1,1 @@
+"""Garments drawn by code, for pieces of which there is no photo."""
