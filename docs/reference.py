@@ -45,7 +45,8 @@ def page() -> str:
     ]
     for name in sorted(goeswith.__all__, key=lambda name: (name != "Stylist", name[0].isupper())):
         parts += entry(name, getattr(goeswith, name), "##")
-        for member in vars(goeswith.Stylist) if name == "Stylist" else ():
+        kinds = goeswith.Stylist.__mro__ if name == "Stylist" else ()
+        for member in (member for kind in kinds for member in vars(kind)):
             if not member.startswith("_") and inspect.getdoc(getattr(goeswith.Stylist, member)):
                 parts += entry(member, getattr(goeswith.Stylist, member), "###")
     rows = [

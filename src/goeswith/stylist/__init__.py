@@ -1,0 +1,16 @@
+"""The public face: one class, whose verbs are kept in a file for each kind."""
+
+from goeswith.stylist.asking import Asking
+from goeswith.stylist.deciding import Deciding
+from goeswith.stylist.editing import Editing
+from goeswith.stylist.inspecting import Inspecting
+from goeswith.stylist.learning import Learning
+from goeswith.stylist.selling import Selling
+
+
+class Stylist(Learning, Asking, Selling, Editing, Deciding, Inspecting):
+    """Knows a catalogue, and what goes with what in it. Make one with `train` or `load`.
+
+    Wherever an id is asked for, a variant's SKU or a style's handle will do too. Bad input raises
+    `GoeswithError`. Threads can share a stylist, and processes a store.
+    """

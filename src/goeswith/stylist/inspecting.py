@@ -1,0 +1,87 @@
+"""The verbs that show what a store holds."""
+
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from goeswith.catalog.outfits import rows_of
+from goeswith.errors import GoeswithError
+from goeswith.knowledge.rules import statistics
+from goeswith.knowledge.rules.statistics import RuleStatistics
+from goeswith.models.base import History
+from goeswith.pipeline import listing
+from goeswith.pipeline.state import State
+from goeswith.stylist.core import Core, whole
+
+if TYPE_CHECKING:
+    pass
+
+
+class Inspecting(Core):
+    @property
+    def items(self) -> pl.DataFrame:
+        """Every item as it was read, with what was decided about it and from what."""
+        return listing.readable(self.state.index.frame)
+
+    def item(self, item: str) -> dict[str, Any]:
+        """Look one item up.
+
+        Args:
+            item: Its id.
+
+        Returns:
+            Its row of `items`.
+        """
+        index = self.state.index
+        return listing.readable(index.frame.slice(index.row(item), 1)).row(0, named=True)
+
+    def thumbnail(self, item: str) -> bytes | None:
+        """Give an item's photo, at most 512 pixels a side.
+
+        Args:
+            item: Its id.
+
+        Returns:
+            A JPEG, or None if it has no photo.
+        """
+        index = self.state.index
+        return index.items.photos.thumbnails([index.frame["_photo"][index.row(item)]])[0]
+
+    def rules(self) -> list[RuleStatistics]:
+        """Check the style rules against the known outfits.
+
+        Returns:
+            Each `rule` with its `support`, `lift`, `fires` and `right`.
+        """
+        state = self.state
+        return statistics.weigh(state.index.model.rules, _known_pairs(state), state.items.frame)
+
+    def mine_rules(self, count: int = 20) -> list[RuleStatistics]:
+        """Find new rules that the known outfits bear out.
+
+        Args:
+            count: The most to give.
+
+        Returns:
+            As for `rules`, the surest first.
+        """
+        state = self.state
+        if (pairs := _known_pairs(state)).is_empty():
+            raise GoeswithError("Rules are mined from outfits, and this store has none: add some.")
+        return statistics.mine(pairs, state.items.frame, whole("count", count, 1))
+
+    @property
+    def problems(self) -> list[str]:
+        """What was wrong with the files at the last `train` or `update`."""
+        return self.state.reading.problems
+
+    @property
+    def history(self) -> History:
+        """The losses and the validation figure of each epoch."""
+        return self.state.training.model.parameters.history
+
+
+def _known_pairs(state: State) -> pl.DataFrame:
+    return statistics.known_pairs(
+        rows_of(state.index.known_outfits, state.items.frame), state.items
+    )

@@ -1,0 +1,174 @@
+"""The verbs that read a catalogue and fit a model."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from goeswith.catalog.schema import Catalog
+from goeswith.catalog.tables import TableSource
+from goeswith.features.encoders.spec import DEFAULT_ENCODER, EncoderSpec
+from goeswith.features.photos import PhotoOptions, Photos
+from goeswith.knowledge.rules.files import RuleFiles
+from goeswith.models.registry import DEFAULT_MODEL, make_settings
+from goeswith.pipeline import training, updating
+from goeswith.pipeline.outcomes import Sync
+from goeswith.pipeline.preparing import Inputs, prepare
+from goeswith.pipeline.session import Session
+from goeswith.pipeline.state import State
+from goeswith.pipeline.updating import Update
+from goeswith.sources.catalogs import read_catalog
+from goeswith.sources.outfits import OutfitSource
+from goeswith.store.edits import Edits, timestamp
+from goeswith.store.folder import Store
+from goeswith.store.snapshot import Config
+from goeswith.stylist.core import Core, whole
+
+if TYPE_CHECKING:
+    pass
+
+
+class Learning(Core):
+    @classmethod
+    def train(
+        cls,
+        catalog: TableSource,
+        outfits: OutfitSource | None = None,
+        *,
+        model: str = DEFAULT_MODEL,
+        seed: int = 0,
+        device: str | None = None,
+        rules: RuleFiles = None,
+        sketches: bool = True,
+        settings: Mapping[str, Any] | None = None,
+        columns: Mapping[str, str] | None = None,
+        vocabulary: str | Path | None = None,
+        encoder: str | Path = DEFAULT_ENCODER,
+        ray: str | None = None,
+        edits_from: str | Path | None = None,
+        **more_settings: Any,
+    ) -> Self:
+        """Learn from a catalogue and, if there are any, outfits. Nothing is written until `save`.
+
+        Args:
+            catalog: A table, a shop's export, a folder, a data frame, or the address of a shop
+                or a feed.
+            outfits: A table of outfits or orders, or a list of lists of ids.
+            model: The model's name.
+            seed: The same seed gives the same result on the same machine.
+            device: `cpu`, `cuda` or `mps`; by default the best there is.
+            rules: One or more TOML files of style rules.
+            sketches: False skips whatever is done only for drawing.
+            settings: The model's settings, by name.
+            columns: Your header for each of our columns, as in `{"id": "Ref"}`.
+            vocabulary: A TOML file of more words for garments, colours and brands.
+            encoder: The image encoder's name on the hub, or its folder.
+            ray: The address of a Ray cluster to read the photos on.
+            edits_from: A store whose edits and saved outfits to learn from too.
+            **more_settings: More of the model's settings.
+
+        Returns:
+            A stylist for the catalogue.
+        """
+        settings, time = {**(settings or {}), **more_settings}, timestamp()
+        make_settings(model, settings)  # mistakes show before the photos are read
+        seed, edits, photos = whole("seed", seed, 0), Edits(), Photos(EncoderSpec(str(encoder)))
+        if edits_from is not None:
+            store = Store(edits_from)
+            store.version()  # which notices a lost log
+            edits, photos = store.edits(), Photos(photos.encoder, store.blobs)
+        inputs = Inputs(_read(catalog, columns), outfits, rules, vocabulary, edits)
+        prepared = prepare(inputs, [model], photos, PhotoOptions(device, ray), time)
+        config = Config(seed, sketches, dict(columns or {}), prepared.words)
+        return cls(Session(training.train(prepared, model, settings, config, device)))
+
+    def update(
+        self,
+        catalog: TableSource,
+        *,
+        allow_drop: bool = False,
+        refresh_photos: bool = False,
+        device: str | None = None,
+        ray: str | None = None,
+    ) -> Update:
+        """Take the catalogue as it is now: add, change and drop items. Then call `save`.
+
+        The model is fitted again only if it had hardly any photos, or text, and now gets them.
+
+        Args:
+            catalog: The whole catalogue, as for `train`.
+            allow_drop: Go on even if over half the items would be dropped.
+            refresh_photos: Download known links again.
+            device: As for `train`.
+            ray: As for `train`.
+
+        Returns:
+            The ids that were added and dropped.
+        """
+        with self._session.writing:
+            state, options = self.state, PhotoOptions(device, ray, refresh=refresh_photos)
+            time = _now(state)
+            read = _read(catalog, state.training.config.columns)
+            self._session.state, done = updating.update(
+                state, read, options, time, allow_drop=allow_drop
+            )
+            return done
+
+    def sync(
+        self, *, allow_drop: bool = False, device: str | None = None, ray: str | None = None
+    ) -> Sync:
+        """Read the shop, feed or file that the catalogue came from again, and save the store.
+
+        It notices photos that changed at the same address, and fits the model again once a tenth
+        of the items, or of the orders, are new. A read that breaks off changes nothing.
+
+        Args:
+            allow_drop: As for `update`.
+            device: As for `train`.
+            ray: As for `train`.
+
+        Returns:
+            What changed.
+
+        Raises:
+            ShopError: The source cannot be read just now.
+        """
+        from goeswith.pipeline.syncing import sync
+
+        with self._session.writing:
+            self.reload()
+            state, options = self.state, PhotoOptions(device, ray)
+            self._session.state, done = sync(state, options, _now(state), allow_drop=allow_drop)
+            if self.folder:
+                self.save(self.folder)
+            return done
+
+    def retrain(
+        self,
+        outfits: OutfitSource | None = None,
+        *,
+        rules: RuleFiles = None,
+        sketches: bool | None = None,
+        device: str | None = None,
+        settings: Mapping[str, Any] | None = None,
+    ) -> None:
+        """Fit the model again on what is stored, saved outfits included. Then call `save`.
+
+        Args:
+            outfits: Outfits to replace the stored ones. Those saved by hand stay.
+            rules: Files to replace the stored rules, or to join them if they say `keep_stored`.
+            sketches: As for `train`; by default as before.
+            device: As for `train`.
+            settings: The model's settings to change.
+        """
+        with self._session.writing:
+            self._session.state = training.retrain(
+                self.state, outfits, rules, sketches, settings or {}, device
+            )
+
+
+def _read(catalog: TableSource, columns: Mapping[str, str] | None) -> Catalog:
+    return catalog if isinstance(catalog, Catalog) else read_catalog(catalog, columns)
+
+
+def _now(state: State) -> int:
+    return max(timestamp(state.reading.time), state.edits.next_time())
