@@ -467,3 +467,18 @@ def test_slots_and_wearers_agree_with_hms_own(shared):
         known = found.filter(value.is_not_null())
         assert known.height > 3500
         assert known.select(pl.col(name).eq_missing(value).mean()).item() > 0.99
+
+
+@pytest.mark.slow
+def test_an_export_with_no_status_makes_no_draft_live(tmp_path):
+    links = (
+        "L (product.metafields.shopify--discovery--product_recommendation.complementary_products)"
+    )
+    export, out = tmp_path / "export.csv", tmp_path / "out.csv"
+    rows = "shirt,Shirt,9,true,\njeans,Jeans,9,true,\nskirt,Skirt,9,false,gone\n"
+    export.write_text(f"Handle,Title,Variant Price,Published,{links}\n{rows}")
+    Stylist.train(export).export(out, "shopify")
+    assert {row["Handle"] for row in rows_of(out)} == {"shirt", "jeans"}
+    export.write_text(f"Handle,Title,Variant Price,Notes,{links}\n{rows}")
+    with pytest.raises(GoeswithError, match="drafts live"):
+        Stylist.train(export).export(out, "shopify")

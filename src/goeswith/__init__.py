@@ -15,12 +15,14 @@ if TYPE_CHECKING:
     from goeswith.evaluation.experiment import evaluate
     from goeswith.features.finding import Garment, find_garments
     from goeswith.pipeline.answers import Matches, PhotoRating
+    from goeswith.pipeline.deciding import Opinion
     from goeswith.pipeline.editing import Change, Edit
     from goeswith.pipeline.lift import Lift
     from goeswith.pipeline.outcomes import LinkChange, Publication, Sync
     from goeswith.pipeline.queries import Guess
     from goeswith.pipeline.report import Report, WeakPage
     from goeswith.pipeline.updating import Update
+    from goeswith.ranking.decisions import Steer
     from goeswith.ranking.filters import Filters
     from goeswith.ranking.results import Look, Match, Rating, Reason
     from goeswith.stylist import Stylist
@@ -38,6 +40,7 @@ __all__ = [
     "Look",
     "Match",
     "Matches",
+    "Opinion",
     "PhotoRating",
     "Publication",
     "Rating",
@@ -45,6 +48,7 @@ __all__ = [
     "Report",
     "ShopError",
     "StaleStoreError",
+    "Steer",
     "Stylist",
     "Sync",
     "UnknownItemError",
@@ -62,6 +66,8 @@ _HOMES = {
     "Lift": "pipeline.lift",
     **dict.fromkeys(["LinkChange", "Publication", "Sync"], "pipeline.outcomes"),
     **dict.fromkeys(["Report", "WeakPage"], "pipeline.report"),
+    "Opinion": "pipeline.deciding",
+    "Steer": "ranking.decisions",
     "Update": "pipeline.updating",
     **dict.fromkeys(["find_garments", "Garment"], "features.finding"),
     **dict.fromkeys(["Change", "Edit"], "pipeline.editing"),

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from goeswith.catalog.phrases import BROAD, Named, PhraseReader
-from goeswith.catalog.slots import OTHER
+from goeswith.catalog.slots import CLOTHES, OTHER
 from goeswith.catalog.vocabulary import tokens
 from goeswith.catalog.worlds import DAY, SLEEP
 
@@ -12,6 +12,9 @@ ARROW = re.compile("[>›»]")
 # A comma parts two paths, unless it is escaped or within a list: "Handbags, Wallets & Cases".
 PATHS = re.compile(r"[;\n]|(?<!\\),(?![^>;|]{0,80} & )")
 ALTERNATIVES = re.compile(r"[&,/+]| (?:and|und|et|y|e|och|og|и) ")
+# In the platforms' taxonomies this department holds only equipment. A shop's own can hold clothes.
+SPORTS = re.compile(r"(?i)^(sporting goods|sportartikel(en)?)$")
+SPORTS_WORN = re.compile(r"(?i)^(running|training|gym|yoga|tennis|golf|(wo)?men'?s) ")
 PETS = "pet wear"
 HOUSEHOLD = {"beauty", "homeware"}  # unlike "Music" or "Skis", these hold no T-shirts
 
@@ -46,7 +49,11 @@ def filings(category: str, phrases: PhraseReader) -> list[Filing]:
 
 def _filing(levels: list[str], phrases: PhraseReader) -> Filing:
     vocabulary, filing = phrases.vocabulary, Filing()
-    for level in levels:
+    for place, level in enumerate(levels):
+        if SPORTS.search(level) and any(
+            _names_clothes(later, phrases) for later in levels[place + 1 :]
+        ):
+            continue
         if kind := vocabulary.canonical("unworn", level):
             return Filing((kind,), certain=True, unworn=True)
         if not vocabulary.garments(tokens(level), next(iter(filing.worlds), None)):
@@ -57,6 +64,13 @@ def _filing(levels: list[str], phrases: PhraseReader) -> Filing:
             return Filing((PETS if PETS in kinds else min(kinds),), certain=True, unworn=True)
         filing = _deeper(filing, [name for name in names if any(name)], vocabulary.slot_of)
     return filing
+
+
+def _names_clothes(level: str, phrases: PhraseReader) -> bool:
+    """As "Shorts" and "Running Shoes" do, but not "Life Jackets" or "Boxing Gloves"."""
+    plain = SPORTS_WORN.sub("", level)
+    slot = phrases.vocabulary.slot_of.get(phrases.read(plain).kind or "")
+    return slot in {*CLOTHES, "shoes"} and " " not in plain.strip()
 
 
 def _deeper(filing: Filing, names: list[Named], slot_of: dict[str, str]) -> Filing:

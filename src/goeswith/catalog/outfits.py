@@ -69,6 +69,7 @@ def outfit_table(outfits: Sequence[Outfit]) -> pl.DataFrame:
 
 
 def with_saved(outfits: pl.DataFrame, saved: Sequence[Outfit]) -> pl.DataFrame:
+    outfits = outfits.select("outfit", "item")
     if not saved:
         return outfits
     later = pl.col("outfit") + outfits["outfit"].to_numpy().max(initial=0) + 1

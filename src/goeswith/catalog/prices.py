@@ -108,6 +108,13 @@ def moments(dates: pl.DataFrame, ends: str) -> pl.DataFrame:
     )
 
 
+def dates(cells: pl.Series) -> pl.Series:
+    """Many dates, in seconds since 1970; null where unclear. A time needs a zone to count."""
+    exact = cells.str.to_datetime("%Y-%m-%d %H:%M:%S %z", strict=False).dt.epoch("s")
+    days = cells.str.replace(r"[\sT,]+\d\d?:\d\d.*", "")  # so that few are distinct
+    return exact.cast(pl.Float64).fill_null(moments(days.to_frame(), ends="").to_series())
+
+
 def _moment(cell: str, day_first: set[bool], *, end: bool) -> float | None:
     """A time with no zone is this machine's. A sale that ends on a date lasts through that day."""
     from dateutil import parser  # type: ignore[import-untyped]

@@ -50,24 +50,6 @@ def remove(arguments: Namespace) -> None:
     _report(stylist, stylist.remove(arguments.id), "Removed", arguments)
 
 
-def save_outfit_arguments(own: ArgumentParser) -> None:
-    options.item_ids(own)
-
-
-def save_outfit(arguments: Namespace) -> None:
-    Stylist.load(arguments.store).save_outfit(arguments.ids)
-    _report_outfit("Saved", arguments)
-
-
-def forget_outfit_arguments(own: ArgumentParser) -> None:
-    options.item_ids(own)
-
-
-def forget_outfit(arguments: Namespace) -> None:
-    Stylist.load(arguments.store).forget_outfit(arguments.ids)
-    _report_outfit("Forgot", arguments)
-
-
 def _fields(arguments: Namespace) -> dict[str, Any]:
     given = {field.name: getattr(arguments, field.name) for field in EDITABLE}
     fields = {name: None if v == "" else v for name, v in given.items() if v is not None}
@@ -80,12 +62,6 @@ def _report(stylist: Stylist, change: Change, done: str, arguments: Namespace) -
         shown = [item for item in change.ids[:1] if len(stylist.state.index.named(item))]
         print_json((stylist.item(shown[0]) if shown else {}) | change.to_dict())
     say(f"{done} {', '.join(change.ids)}." if change.ids else f"{arguments.id} has no such edit.")
-
-
-def _report_outfit(done: str, arguments: Namespace) -> None:
-    if arguments.json:
-        print_json({"items": arguments.ids})
-    say(f"{done} the outfit of {', '.join(arguments.ids)}.")
 
 
 def _field_options(own: ArgumentParser) -> None:

@@ -1,6 +1,6 @@
 """The commands that train a store, or bring it up to date."""
 
-from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -16,9 +16,7 @@ def train_arguments(own: ArgumentParser) -> None:
     options.learning(own)
     own.add_argument("--out", type=Path, required=True, metavar="DIR", help="the store to write")
     own.add_argument("--model", default="mgcm-plus", metavar="NAME", help="default: mgcm-plus")
-    own.add_argument(
-        "--no-sketches", action="store_true", help="skip what is done only for drawing"
-    )
+    own.add_argument("--no-sketches", action="store_true", help=SUPPRESS)
 
 
 def train(arguments: Namespace) -> None:
@@ -27,7 +25,6 @@ def train(arguments: Namespace) -> None:
         arguments.catalog,
         arguments.outfits,
         model=arguments.model,
-        sketches=not arguments.no_sketches,
         edits_from=arguments.out,
         **learning_options(arguments),
     )
@@ -59,7 +56,7 @@ def update(arguments: Namespace) -> None:
 
 def retrain_arguments(own: ArgumentParser) -> None:
     options.fitting(own)
-    own.add_argument("--sketches", action=BooleanOptionalAction, help="default: as before")
+    own.add_argument("--sketches", action=BooleanOptionalAction, help=SUPPRESS)
     own.add_argument("--device", help="cpu, cuda or mps (default: the best there is)")
 
 
@@ -68,7 +65,6 @@ def retrain(arguments: Namespace) -> None:
     stylist.retrain(
         arguments.outfits,
         rules=arguments.rules,
-        sketches=arguments.sketches,
         device=arguments.device,
         settings=dict(arguments.set),
     )

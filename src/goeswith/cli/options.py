@@ -11,10 +11,6 @@ def item_id(own: ArgumentParser) -> None:
     own.add_argument("id", metavar="ID")
 
 
-def item_ids(own: ArgumentParser) -> None:
-    own.add_argument("ids", nargs="+", metavar="ID")
-
-
 def links(own: ArgumentParser) -> None:
     own.add_argument("-k", type=int, default=10, metavar="N", help="partners an item (default: 10)")
     own.add_argument("--slot", action="append", help="only partners of this slot")
@@ -58,7 +54,12 @@ def reading(own: ArgumentParser) -> None:
 
 def fitting(own: ArgumentParser) -> None:
     own.add_argument(
-        "--outfits", type=Path, metavar="FILE", help="known outfits, orders or a shop's links"
+        "--outfits",
+        "--orders",
+        type=Path,
+        action="append",
+        metavar="FILE",
+        help="known outfits, orders or a shop's links; repeatable",
     )
     own.add_argument(
         "--rules", type=Path, action="append", metavar="FILE.toml", help="your style rules"

@@ -7,7 +7,7 @@ from typing import Any
 from goeswith.catalog.summary import Summary, summarise
 from goeswith.catalog.worlds import DAY
 from goeswith.cli import options
-from goeswith.cli.output import money, print_json, print_table, say
+from goeswith.cli.output import money, print_json, print_records, print_table, say
 from goeswith.errors import GoeswithError
 from goeswith.pipeline.listing import readable, without_mask
 from goeswith.pipeline.preparing import preview
@@ -84,7 +84,7 @@ def find_garments(arguments: Namespace) -> None:
     from goeswith.features import finding
 
     found = finding.find_garments(arguments.photo, arguments.slot)
-    _print_records(list(map(without_mask, found)), "There is no garment in it.", arguments)
+    print_records(list(map(without_mask, found)), "There is no garment in it.", arguments)
 
 
 def problems(arguments: Namespace) -> None:
@@ -94,30 +94,12 @@ def problems(arguments: Namespace) -> None:
 def history(arguments: Namespace) -> None:
     epochs = Stylist.load(arguments.store).history
     rounded = [{name: f"{value:.4g}" for name, value in epoch.items()} for epoch in epochs]
-    _print_records(epochs if arguments.json else rounded, "The model needed no epochs.", arguments)
+    print_records(epochs if arguments.json else rounded, "The model needed no epochs.", arguments)
 
 
 def edits(arguments: Namespace) -> None:
     made = [edit.to_dict() for edit in Stylist.load(arguments.store).edits]
-    _print_records(made, "Nothing has been edited.", arguments)
-
-
-def saved_outfits(arguments: Namespace) -> None:
-    outfits = Stylist.load(arguments.store).saved_outfits
-    if arguments.json:
-        print_json(outfits)
-    else:
-        print("\n".join(plain(", ".join(ids)) for ids in outfits) or "No outfit has been saved.")
-
-
-def _print_records(records: list[dict[str, Any]], if_none: str, arguments: Namespace) -> None:
-    if arguments.json:
-        print_json(records)
-    elif records:
-        header = list(dict.fromkeys(name for record in records for name in record))
-        print_table(header, [[record.get(name) for name in header] for record in records])
-    else:
-        print(if_none)
+    print_records(made, "Nothing has been edited.", arguments)
 
 
 def _print_problems(found: list[str], arguments: Namespace) -> None:

@@ -1,24 +1,17 @@
 """Turn what a person asks for into entries of the edit log, and list those."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from typing import Any
-
-import numpy as np
 
 from goeswith.catalog.fields import edit_model
 from goeswith.errors import DuplicateItemError, GoeswithError
 from goeswith.pipeline import overlay
 from goeswith.pipeline.queries import Photo, with_photo
 from goeswith.pipeline.state import State
-from goeswith.ranking.looks import check_outfit
 from goeswith.ranking.results import Record
-from goeswith.store.edits import ADDED, OUTFIT, PHOTO, Edits, Entry, Key, outfit_key
-from goeswith.store.format_1 import IN_LOG
+from goeswith.store.edits import ADDED, HIDDEN, NO_ITEM, PHOTO, Edits, Entry
 from goeswith.system.validation import unknown, validate
-
-DATED_AFTER = IN_LOG + 10**9  # the edits of a migrated store have no date
 
 
 @dataclass(frozen=True)
@@ -66,7 +59,7 @@ def add(state: State, item: str, photo: Photo | None, fields: Mapping[str, Any])
             f"There is already an item {item!r}: choose another id, or change it with `edit`."
         )
     values = with_photo(state, validate(edit_model(), fields, "field"), photo)
-    dormant = _undoing(state, [(item, name) for name in state.edits.items.get(item, {})])
+    dormant = state.edits.undoing([(item, name) for name in state.edits.items.get(item, {})])
     return Edits({**dormant.entries, **_setting(state, [item], {ADDED: True} | values).entries})
 
 
@@ -74,7 +67,8 @@ def edit(state: State, name: str, photo: Photo | None, fields: Mapping[str, Any]
     if photo is None and not fields:
         raise GoeswithError("There is nothing to change: give a field, such as slot or hidden.")
     values = with_photo(state, validate(edit_model(), fields, "field"), photo)
-    return _setting(state, _ids(state, name), values)
+    ids = _ids(state, name)
+    return _setting(state, ids, values, name if state.index.is_handle(name) else None)
 
 
 def reset(state: State, name: str, field: str | None) -> Edits:
@@ -93,7 +87,9 @@ def reset(state: State, name: str, field: str | None) -> Edits:
             raise GoeswithError(
                 f"{item} was added by hand: name one of its fields, or `remove` it."
             )
-    return _undoing(state, keys)
+    if field in (None, HIDDEN):  # a dropped colourway would go on hiding new ones
+        keys += [key for key, entry in state.edits.standing if entry.style == name]
+    return state.edits.undoing(keys)
 
 
 def remove(state: State, name: str) -> Edits:
@@ -104,25 +100,9 @@ def remove(state: State, name: str) -> Edits:
         raise GoeswithError(
             f"{name} comes from the catalogue: drop it there, or hide it with `edit`."
         )
-    return _undoing(state, [(item, field) for item, fields in added.items() for field in fields])
-
-
-def save_outfit(state: State, names: list[str]) -> Edits:
-    index = state.index
-    rows = np.unique(index.rows(names))
-    if len(rows) < 2:
-        raise GoeswithError("An outfit needs two items or more: add another.")
-    check_outfit(index.frame[rows])
-    return Edits({outfit_key(index.ids[row] for row in rows): Entry(state.edits.next_time())})
-
-
-def forget_outfit(state: State, names: list[str]) -> Edits:
-    """An outfit can be forgotten after the catalogue has dropped its items."""
-    index = state.index
-    ids = {index.ids[index.row(name)] if len(index.named(name)) else name for name in names}
-    if tuple(sorted(ids)) not in state.edits.outfits:
-        raise GoeswithError("That outfit is not saved: `saved_outfits` lists those that are.")
-    return _undoing(state, [outfit_key(ids)])
+    return state.edits.undoing(
+        [(item, field) for item, fields in added.items() for field in fields]
+    )
 
 
 def listed(state: State) -> list[Edit]:
@@ -133,16 +113,11 @@ def listed(state: State) -> list[Edit]:
             field,
             entry.value,
             given.get(item, {}).get(overlay.COLUMN_OF.get(field, field)),
-            _date(entry.time),
+            entry.date,
         )
         for (item, field), entry in state.edits.standing
-        if field != OUTFIT
+        if field not in NO_ITEM
     ]
-
-
-def _date(time: int) -> str | None:
-    moment = datetime.fromtimestamp(time // 10**9, UTC)
-    return moment.isoformat() if time > DATED_AFTER else None
 
 
 def _ids(state: State, name: str) -> list[str]:
@@ -151,18 +126,20 @@ def _ids(state: State, name: str) -> list[str]:
     return [index.ids[row] for row in index.named(name)]
 
 
-def _setting(state: State, ids: Sequence[str], values: Mapping[str, Any]) -> Edits:
-    rows = overlay.originals(dict.fromkeys(ids, values), overlay.catalog_rows(state))
-    given = overlay.by_id(rows)
+def _setting(
+    state: State, ids: Sequence[str], values: Mapping[str, Any], style: str | None = None
+) -> Edits:
+    given = overlay.by_id(overlay.catalog_rows(state, ids))
     time = max(state.edits.next_time(), state.reading.time + 1)
     return Edits(
         {
-            (item, field): Entry(time, value, basis=overlay.basis(given, item, field))
+            (item, field): Entry(
+                time,
+                value,
+                basis=overlay.basis(given, item, field),
+                style=style if field == HIDDEN else None,
+            )
             for item in ids
             for field, value in values.items()
         }
     )
-
-
-def _undoing(state: State, keys: Iterable[Key]) -> Edits:
-    return Edits(dict.fromkeys(keys, Entry(state.edits.next_time(), undone=True)))

@@ -20,7 +20,7 @@ def embed_all(model: Model, items: Items) -> tuple[Arrays, SlotIndexes]:
 
 def index_of(model: Model, items: Items, outfits: pl.DataFrame) -> ItemIndex:
     vectors, approximate = embed_all(model, items)
-    return ItemIndex(model, items, vectors, outfits, (), approximate)
+    return ItemIndex(model, items, vectors, outfits, approximate)
 
 
 def embed_new(

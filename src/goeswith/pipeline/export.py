@@ -85,6 +85,13 @@ def _import_file(state: State, kind: str) -> imports.ImportFile:
     table = Table(raw, "the export", Path())
     if kind == WOOCOMMERCE and "upsells" not in table.keys:
         log.warning("The export had no Upsells column, so this file overwrites any that you chose.")
+    if kind == SHOPIFY and "status" not in table.keys:
+        if not set(imports.PUBLISHED) & set(table.keys):
+            raise GoeswithError(
+                "The export has no Status or Published column, so importing this file would make "
+                "any drafts live: `goeswith update` the store with a whole export."
+            )
+        log.warning("The export had no Status column: each published product will be made active.")
     return imports.FILES[kind](table)
 
 

@@ -22,6 +22,7 @@ GIVEN = {
     "_given_photo": pl.String,  # the digest of a photo that an edit set
     "_stamp": pl.String,  # what changes when the file at `image` does
     "_hidden": pl.Boolean,
+    "_arrived": pl.Int64,  # when an update first brought it
     "_by_hand": pl.String,  # the fields that an edit set, packed
 }
 DERIVED = DESCRIBED | ATTRIBUTE_COLUMNS | {
@@ -46,9 +47,9 @@ def given_rows(items: pl.DataFrame) -> pl.DataFrame:
     """A reader's items, with the `GIVEN` columns."""
     stamps = pl.Series([source and stamp(source) for source in items["image"]], dtype=pl.String)
     rows = items.rename({"slot": "_given_slot"})
-    return rows.with_columns(_stamp=stamps, _given_photo=None, _by_hand=None, _hidden=False).cast(
-        pl.Schema(GIVEN)
-    )
+    return rows.with_columns(
+        _stamp=stamps, _arrived=None, _given_photo=None, _by_hand=None, _hidden=False
+    ).cast(pl.Schema(GIVEN))
 
 
 def as_given(items: pl.DataFrame) -> pl.DataFrame:

@@ -40,6 +40,7 @@ def current(store: Store) -> tuple[State, Version]:
 def _from_format_1(old: State, edits: Edits) -> State:
     """Describe the items again, and encode their photos again from the thumbnails."""
     rows = with_every_column(as_given(old.items.frame).rename({"_given_slot": "slot"}))
+    rows = rows.with_columns(_arrived=pl.lit(None, pl.Int64))
     reading = replace(old.reading, facts=survey(rows, old.vocabulary))
     rows = _catalog_rows(rows.rename({"slot": "_given_slot"}), old.edits)
     originals = overlay.originals(edits.items, rows)

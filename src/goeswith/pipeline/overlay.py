@@ -1,6 +1,6 @@
 """Lay people's edits over the catalogue's rows, and take them off again."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import polars as pl
@@ -8,10 +8,10 @@ import polars as pl
 from goeswith.catalog.describe import READ_COLUMNS, packed
 from goeswith.catalog.fields import FIELDS
 from goeswith.pipeline.items import as_given
-from goeswith.store.edits import ADDED, PHOTO, Edits, Entry, Key
+from goeswith.store.edits import ADDED, HIDDEN, PHOTO, Edits, Entry, Key
 from goeswith.store.snapshot import Snapshot
 
-COLUMN_OF = {"slot": "_given_slot", "hidden": "_hidden", PHOTO: "_given_photo"}
+COLUMN_OF = {"slot": "_given_slot", HIDDEN: "_hidden", PHOTO: "_given_photo"}
 LAPSES_WITH = {field.name: field.lapses_with for field in FIELDS if field.lapses_with}
 Changes = Mapping[str, Mapping[str, Any]]  # the fields to set, by id
 
@@ -41,10 +41,11 @@ def originals(changes: Changes, rows: pl.DataFrame) -> pl.DataFrame:
     return rows.filter(pl.col("id").is_in(list(changes)))
 
 
-def catalog_rows(snapshot: Snapshot) -> pl.DataFrame:
-    """The rows as the catalogue gave them."""
+def catalog_rows(snapshot: Snapshot, ids: Sequence[str] | None = None) -> pl.DataFrame:
+    """The rows as the catalogue gave them: all, or only these."""
     added = snapshot.edits.items.keys() - set(snapshot.originals["id"])
-    rows = as_given(snapshot.items.frame).filter(~pl.col("id").is_in(list(added)))
+    wanted = pl.lit(True) if ids is None else pl.col("id").is_in(ids)
+    rows = as_given(snapshot.items.frame).filter(wanted & ~pl.col("id").is_in(list(added)))
     return _replaced(rows, snapshot.originals) if snapshot.originals.height else rows
 
 
@@ -61,7 +62,7 @@ def by_id(rows: pl.DataFrame) -> dict[str, dict[str, Any]]:
 
 def reconciled(edits: Edits, rows: pl.DataFrame, read_at: int) -> Edits:
     """The edits as they apply to a catalogue that was read then."""
-    edits = _following_ids(edits, rows)
+    edits = _following_styles(_following_ids(edits, rows), rows)
     given = by_id(originals(edits.items, rows))
     lapsed = {
         key: _undone(entry)
@@ -84,6 +85,15 @@ def _following_ids(edits: Edits, rows: pl.DataFrame) -> Edits:
             entry = edits.entries[item, field]
             moved |= {(part, field): entry, (item, field): _undone(entry)}
     return edits | Edits(moved)
+
+
+def _following_styles(edits: Edits, rows: pl.DataFrame) -> Edits:
+    """A new colourway of a style that was hidden by its handle is hidden too."""
+    styles = {entry.style: entry for _, entry in edits.standing if entry.style}
+    if not (hidden := {style: entry for style, entry in styles.items() if entry.value}):
+        return edits
+    colourways = rows.filter(pl.col("group").is_in(list(hidden))).select("id", "group").rows()
+    return edits | Edits({(item, HIDDEN): hidden[style] for item, style in colourways})
 
 
 def _undone(entry: Entry) -> Entry:

@@ -3,12 +3,14 @@
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 import polars as pl
 
 from goeswith.catalog.brands import brands_in
 from goeswith.catalog.describe import ShopFacts
+from goeswith.catalog.evidence import plain_sets
 from goeswith.catalog.schema import Catalog, Outfit
 from goeswith.catalog.summary import contradictions
 from goeswith.catalog.survey import survey
@@ -23,7 +25,7 @@ from goeswith.pipeline import overlay
 from goeswith.pipeline.items import Processed, given_rows, process
 from goeswith.platforms.orders import merged
 from goeswith.sources.catalogs import read_catalog
-from goeswith.sources.outfits import OutfitSource, outfit_problems, read_outfits
+from goeswith.sources.outfits import OutfitSource, outfit_problems, outfits_in, read_sets
 from goeswith.store.edits import Edits
 from goeswith.store.generation import as_parquet
 from goeswith.store.snapshot import Reading
@@ -48,10 +50,14 @@ class Prepared:
     items: Items
     originals: pl.DataFrame
     edits: Edits
-    outfits: list[Outfit]
+    sets: pl.DataFrame  # the outfits and orders that were handed over, as `SETS`
     rules: dict[str, list[Rule]]  # by model
     words: Words
     reading: Reading
+
+    @cached_property
+    def outfits(self) -> list[Outfit]:
+        return outfits_in(self.sets)
 
 
 def prepare(
@@ -62,10 +68,11 @@ def prepare(
     vocabulary, given = Vocabulary(words), given_rows(catalog.items)
     edits = overlay.reconciled(inputs.edits, given, time)
     rows = overlay.applied(edits.items, given)
-    outfits = (
-        catalog.outfits or [] if inputs.outfits is None else read_outfits(inputs.outfits, rows)
-    )
-    problems = outfit_problems(outfits, set(rows["id"]))
+    problems: list[str] = []
+    sets = plain_sets(catalog.outfits or [])
+    if inputs.outfits is not None:
+        sets = read_sets(inputs.outfits, rows, problems)
+    problems += outfit_problems(outfits_in(sets), set(rows["id"]))
     rules = {
         name: read_rules(inputs.rules, model_class(name).shipped_rules, vocabulary, rows)
         for name in models
@@ -74,7 +81,7 @@ def prepare(
     done = process(rows, vocabulary, photos, options, facts=facts)
     reading = reading_of(catalog, facts, done, time, problems)
     originals = overlay.originals(edits.items, given)
-    return Prepared(done.items, originals, edits, outfits, rules, words, reading)
+    return Prepared(done.items, originals, edits, sets, rules, words, reading)
 
 
 def preview(

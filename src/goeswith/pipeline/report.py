@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from goeswith.catalog.evidence import DAY_SECONDS
 from goeswith.pipeline.lift import MIN_OUTCOMES, MIN_VISITORS, Lift, Values, Z, compare
 from goeswith.ranking.filters import eligible
 from goeswith.ranking.index import ItemIndex
 from goeswith.ranking.results import Record
-from goeswith.store.event_log import ADD_TO_CART, CLICK, DAY_SECONDS, IMPRESSION, VIEW
+from goeswith.store.event_log import ADD_TO_CART, CLICK, IMPRESSION, VIEW
 
 MIN_PAGE_VIEWS, WEAKEST = 30, 10
 CAPPED_FROM = 0.99  # a quantile of what buyers spent, so that one huge order decides nothing

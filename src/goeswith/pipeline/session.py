@@ -13,10 +13,12 @@ from goeswith.features.photos import Photos
 from goeswith.pipeline.merging import rebased, replacing
 from goeswith.pipeline.migration import current
 from goeswith.pipeline.state import State
+from goeswith.pipeline.training import without_links
 from goeswith.pipeline.updating import with_edits
 from goeswith.store.edits import Edits
 from goeswith.store.folder import Store, Version
 from goeswith.store.generation import FORMAT
+from goeswith.store.link_log import LinkLog
 
 log = logging.getLogger("goeswith")
 
@@ -49,6 +51,8 @@ class Session:
                 state, version = rebased(self.state, self.base, store)
             else:
                 state, version = replacing(self.state, store, saved_before=self.store is not None)
+                if self.store is None:  # it was trained with no word of this store
+                    state = without_links(state, LinkLog(store.folder).own())
             self.base, self.store = store.commit(version, state), store
             photos = Photos(state.items.photos.encoder, store.blobs)
             self.state = replace(state, items=Items(state.items.frame, photos))

@@ -1,6 +1,7 @@
 """Read a store's source again, and fit the model again once enough has changed."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import polars as pl
 
@@ -8,10 +9,10 @@ from goeswith.errors import GoeswithError
 from goeswith.features.items import Items
 from goeswith.features.photos import PhotoOptions
 from goeswith.features.revalidate import current_digests
-from goeswith.pipeline.orders import unlearned
+from goeswith.pipeline.evidence import Traces, unlearned
 from goeswith.pipeline.outcomes import NO_ORIGIN, Sync
 from goeswith.pipeline.state import State
-from goeswith.pipeline.training import refit
+from goeswith.pipeline.training import brought_up, refit
 from goeswith.pipeline.updating import update
 from goeswith.sources.catalogs import read_origin
 from goeswith.system.web import is_url
@@ -20,7 +21,9 @@ ENOUGH_SHARE = 0.1  # of the items, or of the outfits, that the model was fitted
 ENOUGH_ORDERS = 20
 
 
-def sync(state: State, options: PhotoOptions, time: int, *, allow_drop: bool) -> tuple[State, Sync]:
+def sync(
+    state: State, options: PhotoOptions, time: int, folder: Path | None, *, allow_drop: bool
+) -> tuple[State, Sync]:
     reading, trained = state.reading, state.training.time
     if reading.origin is None:
         raise GoeswithError(NO_ORIGIN)
@@ -32,7 +35,7 @@ def sync(state: State, options: PhotoOptions, time: int, *, allow_drop: bool) ->
     items = Items(state.items.frame.with_columns(_stamp=stamp), state.items.photos)
     state, done = update(replace(state, items=items), catalog, options, time, allow_drop=allow_drop)
     if state.training.time == trained and _is_due(state):
-        state = refit(state, options.device)
+        state = refit(brought_up(state, Traces.of(folder)), options.device)
     orders = 0 if state.reading.orders is None else state.reading.orders.height
     return state, Sync(done.added, done.dropped, outdated, orders, state.training.time != trained)
 

@@ -7,18 +7,19 @@ from typing import Any
 
 import polars as pl
 
-from goeswith.catalog.outfits import outfit_table, rows_of, with_saved
+from goeswith.catalog.evidence import as_evidence, plain_sets, weighed
 from goeswith.features.items import Items
 from goeswith.knowledge.rules.files import RuleFiles, read_rules
 from goeswith.knowledge.rules.rule import Rule
 from goeswith.models.base import Model, TrainingData
-from goeswith.models.registry import make_settings, model_class
+from goeswith.models.registry import DEFAULT_MODEL, make_settings, model_class
 from goeswith.pipeline.embedding import embed_all
-from goeswith.pipeline.orders import with_orders
+from goeswith.pipeline.evidence import SYNCED, Traces, gathered, given, without_own_links
 from goeswith.pipeline.preparing import Prepared, report
 from goeswith.pipeline.state import State
-from goeswith.sources.outfits import OutfitSource, outfit_problems, read_outfits
-from goeswith.store.edits import timestamp
+from goeswith.platforms.links import Own
+from goeswith.sources.outfits import OutfitSource, outfit_problems, outfits_in, read_sets
+from goeswith.store.edits import Edits, timestamp
 from goeswith.store.snapshot import Config, Training
 
 log = logging.getLogger("goeswith")
@@ -30,13 +31,18 @@ def fit(name: str, settings: Mapping[str, Any], data: TrainingData) -> Model:
 
 
 def train(
-    prepared: Prepared, name: str, settings: Mapping[str, Any], config: Config, device: str | None
+    prepared: Prepared,
+    name: str,
+    settings: Mapping[str, Any],
+    config: Config,
+    device: str | None,
+    traces: Traces,
 ) -> State:
     items, edits = prepared.items, prepared.edits
-    outfits = with_orders(outfit_table(prepared.outfits), prepared.reading.orders, items.frame)
-    known = rows_of(with_saved(outfits, edits.outfits), items.frame)
-    data = TrainingData(items, known, prepared.rules[name], seed=config.seed, device=device)
-    model = fit(name, settings, data)
+    outfits = given(prepared.sets, items.frame, traces)
+    outfits = gathered(outfits, prepared.reading.orders, items.frame, traces)
+    data = TrainingData(items, [], prepared.rules[name], seed=config.seed, device=device)
+    model = fit(name, settings, _taught(data, name, outfits, edits))
     training = Training(prepared.reading.time, model, config, outfits, count_inputs(items))
     vectors = embed_all(model, items)
     return State(prepared.reading, training, edits, items, prepared.originals, *vectors)
@@ -46,18 +52,18 @@ def retrain(
     state: State,
     outfits: OutfitSource | None,
     rule_files: RuleFiles,
-    sketches: bool | None,
     settings: Mapping[str, Any],
     device: str | None,
+    traces: Traces,
 ) -> State:
     training, frame = state.training, state.items.frame
     rules = stored = training.model.rules
     if outfits is not None:
-        known = read_outfits(outfits, frame)
-        report(outfit_problems(known, set(frame["id"])))
-        training = replace(training, outfits=outfit_table(known))
-    if sketches is not None:
-        training = replace(training, config=replace(training.config, sketches=sketches))
+        problems: list[str] = []
+        sets = read_sets(outfits, frame, problems)
+        report(problems + outfit_problems(outfits_in(sets), set(frame["id"])))
+        kept = training.outfits.filter(SYNCED)
+        training = replace(training, outfits=pl.concat([kept, given(sets, frame, traces)]))
     if rule_files is not None:
         rules = read_rules(
             rule_files, training.model.shipped_rules, state.vocabulary, frame, stored
@@ -67,7 +73,21 @@ def retrain(
             log.warning(
                 "These rules are not in the files given, so they go: %s", "; ".join(dropped)
             )
-    return refit(replace(state, training=training), device, settings, rules)
+    return refit(brought_up(replace(state, training=training), traces), device, settings, rules)
+
+
+def brought_up(state: State, traces: Traces) -> State:
+    """The state with the latest orders and clicks in its evidence, for `refit` to learn from."""
+    outfits = gathered(state.training.outfits, state.reading.orders, state.items.frame, traces)
+    return replace(state, training=replace(state.training, outfits=outfits))
+
+
+def without_links(state: State, own: Own) -> State:
+    """Refit if it has learned from links that, as its store turns out to know, are our own."""
+    outfits = without_own_links(state.training.outfits, state.items.frame, own)
+    if outfits.height == state.training.outfits.height:
+        return state
+    return refit(replace(state, training=replace(state.training, outfits=outfits)), None)
 
 
 def refit(
@@ -76,15 +96,14 @@ def refit(
     changes: Mapping[str, Any] | None = None,
     rules: list[Rule] | None = None,
 ) -> State:
-    """The state with its model fitted again, on its items and outfits as they are now."""
+    """The state with its model fitted again, on its items and its evidence."""
     before, items, time = state.training, state.items, timestamp(state.training.time)
-    outfits = with_orders(before.outfits, state.reading.orders, items.frame)
-    known = rows_of(with_saved(outfits, state.edits.outfits), items.frame)
-    rules = before.model.rules if rules is None else rules
-    data = TrainingData(items, known, rules, seed=before.config.seed, device=device)
-    model = fit(before.model.name, asdict(before.model.settings) | dict(changes or {}), data)
+    rules, name = before.model.rules if rules is None else rules, before.model.name
+    data = TrainingData(items, [], rules, seed=before.config.seed, device=device)
+    data = _taught(data, name, before.outfits, state.edits)
+    model = fit(name, asdict(before.model.settings) | dict(changes or {}), data)
     counts = count_inputs(items) | {"turnover": state.reading.turnover}
-    training = replace(before, time=time, model=model, outfits=outfits, counts=counts)
+    training = replace(before, time=time, model=model, counts=counts)
     vectors, approximate = embed_all(model, items)
     return replace(state, training=training, vectors=vectors, approximate=approximate)
 
@@ -105,3 +124,12 @@ def refit_if_blind(state: State, device: str | None) -> State:
 def count_inputs(items: Items) -> dict[str, int]:
     worded = items.frame.select(pl.coalesce("title", "description", "category").count()).item()
     return {"items": len(items), "photos": int(items.has_photo.sum()), "text": worded}
+
+
+def _taught(data: TrainingData, name: str, evidence: pl.DataFrame, edits: Edits) -> TrainingData:
+    """Saved looks count through `ranking.opinions`. Only a model that needs outfits, and has no
+    others, is fitted on them."""
+    if evidence.is_empty() and name != DEFAULT_MODEL:
+        evidence = as_evidence(plain_sets(edits.outfits))
+    outfits, weights, styled = weighed(evidence, data.items.frame)
+    return replace(data, outfits=outfits, weights=weights, styled=styled)

@@ -45,6 +45,8 @@ def update(
             "cut-off export would: export it again, or confirm with --allow-drop (allow_drop=True)."
         )
     added = rows.join(before, on="id", how="anti", maintain_order="left")["id"].to_list()
+    arrived = pl.col("id").replace_strict(before["id"], before["_arrived"], default=time)
+    rows = rows.with_columns(_arrived=arrived.cast(pl.Int64))
     edits, facts = (
         overlay.reconciled(state.edits, rows, time),
         survey(catalog.items, state.vocabulary),
@@ -76,7 +78,7 @@ def with_edits(state: State, edits: Edits) -> State:
         state, _ = _with_rows(
             state, rows, state.reading.facts, edits, PhotoOptions("cpu", retry=False)
         )
-    return replace(state, edits=edits)
+    return state.deciding(edits)
 
 
 def _with_rows(

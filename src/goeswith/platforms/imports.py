@@ -8,9 +8,11 @@ from typing import Protocol
 import polars as pl
 
 from goeswith.catalog.tables import Table, first_of, key
+from goeswith.catalog.values import flag
 from goeswith.platforms import shopify, woocommerce
 from goeswith.platforms.links import Product, Rewrite
 
+PUBLISHED = ("published", "published_on_online_store")
 Row = Sequence[str | None]
 
 
@@ -35,6 +37,7 @@ class ShopifyFile:
         handle = next(name for name in shopify.HANDLES if name in headers)
         self.header: Row = [headers[handle], headers.get("title", "Title"), column]
         names = {"id": "id", "title": "title", "status": "status", "links": key(column)}
+        names["published"] = next((name for name in PUBLISHED if name in headers), "published")
         products = (
             cells.drop_nulls(handle)
             .select(handle, **{ours: first_of(cells, theirs) for ours, theirs in names.items()})
@@ -48,14 +51,19 @@ class ShopifyFile:
                 name,
                 tuple(shopify.handles_in(links)),
                 # A file with no Status column makes each of its products active.
-                writable=bool(title) and (status or "active").lower() == "active",
+                writable=bool(title) and _is_live(status, published),
             )
-            for name, gid, title, status, links in products.rows()
+            for name, gid, title, status, links, published in products.rows()
         ]
 
     def row(self, rewrite: Rewrite) -> Row:
         name = rewrite.product.name
         return [name, self._titles[name], "; ".join(link.name for link in rewrite.links)]
+
+
+def _is_live(status: str | None, published: str | None) -> bool:
+    """An export with no Status column shows a draft only by its not being published."""
+    return (status or "active").lower() == "active" and flag(published or "true") is not False
 
 
 class WooFile:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from goeswith.catalog.evidence import MAX_BASKET
+
 MAX_ORDERS = 50_000  # the latest are kept
-MAX_BASKET = 6  # a larger order is a restock or a family's, not an outfit
 VISITOR_MARK = "_goeswith"  # the order's attribute that holds the widget's visitor id
 ORDERS = pl.Schema(
     {

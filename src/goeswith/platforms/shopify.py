@@ -1,4 +1,4 @@
-"""Read Shopify's product export, under either set of headers, and its order export."""
+"""Read Shopify's product export, under either set of headers."""
 
 import polars as pl
 
@@ -7,7 +7,6 @@ from goeswith.catalog.schema import Outfit
 from goeswith.catalog.tables import Table, first_of, key
 from goeswith.catalog.values import decoded, plain_text, with_flags
 from goeswith.catalog.variants import Option, colourways, option_columns
-from goeswith.platforms.orders import MAX_BASKET
 
 HANDLES = ("handle", "url_handle")
 COMPLEMENTARY = (
@@ -173,19 +172,3 @@ def linked_outfits(table: Table) -> list[Outfit]:
 
 def handles_in(cell: str | None) -> list[str]:
     return (cell or "").replace(";", " ").replace(",", " ").split()
-
-
-def order_outfits(table: Table, known: set[str]) -> list[Outfit]:
-    """Each order's line items, by SKU or else by name. Nothing about the customer is read."""
-    cells = table.cells()
-    sku = first_of(cells, "lineitem_sku").str.strip_prefix("'")
-    lines = cells.select(
-        "name",
-        item=pl.when(sku.is_in(known))
-        .then(sku)
-        .otherwise(decoded(first_of(cells, "lineitem_name"))),
-        cancelled=first_of(cells, "cancelled_at").is_not_null(),
-    ).drop_nulls()
-    baskets = lines.group_by("name", maintain_order=True).agg("item", pl.col("cancelled").any())
-    orders = baskets.filter(~pl.col("cancelled"))["item"].to_list()
-    return [tuple(order) for order in orders if 1 < len(set(order)) <= MAX_BASKET]

@@ -16,4 +16,4 @@ def size_handicaps(index: ItemIndex) -> NDArray[np.float32]:
         shares = index.frame.select(sold_out_share()).to_series().to_numpy()
         return (BROKEN_RUN * shares).astype(np.float32)
 
-    return index.cached("size handicaps", handicaps)
+    return index.cached("size handicaps", handicaps, lasting=True)

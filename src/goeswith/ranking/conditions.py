@@ -85,18 +85,30 @@ def is_off_scale(column: str, value: str) -> bool:
 def meets(frame: pl.DataFrame, condition: Condition) -> pl.Series:
     """Whether each item meets the condition. A blank cell meets `!=` alone."""
     column, operator, values = condition
-    if column == "margin" and column not in frame.columns and "cost" in frame.columns:
-        cost = numbers(frame["cost"].cast(pl.String), typed=True)
-        frame = frame.with_columns(margin=(1 - cost / pl.col("price")).fill_nan(None))
-    if column not in frame.columns:
-        names = ", ".join(name for name in frame.columns if not name.startswith("_"))
-        raise GoeswithError(f"There is no column {column!r} to filter on: use one of {names}.")
+    frame = with_column(frame, column, "filter on")
     if operator in COMPARISONS:
         test = pl.all_horizontal(True, *(_compares(frame, column, operator, v) for v in values))
     else:
         test = _has(frame, column, [value.strip().lower() for value in values])
     met = frame.with_columns(test.fill_null(False).alias("_met"))["_met"]
     return ~met if operator == "!=" else met
+
+
+def with_column(frame: pl.DataFrame, column: str, purpose: str) -> pl.DataFrame:
+    """The items, which must have this column. A margin can be worked out from a cost."""
+    if column in frame.columns:
+        return frame
+    if column == "margin" and "cost" in frame.columns:
+        cost = numbers(frame["cost"].cast(pl.String), typed=True)
+        return frame.with_columns(margin=(1 - cost / pl.col("price")).fill_nan(None))
+    names = ", ".join(name for name in frame.columns if not name.startswith("_"))
+    raise GoeswithError(f"There is no column {column!r} to {purpose}: use one of {names}.")
+
+
+def amounts(text: pl.Series) -> pl.Series:
+    """Each cell's number, which may be negative."""
+    signs = 1 - 2 * text.str.starts_with("-").cast(pl.Int8)
+    return numbers(text.str.strip_prefix("-"), typed=True) * signs
 
 
 def _has(frame: pl.DataFrame, column: str, wanted: Sequence[str]) -> pl.Expr:
@@ -108,9 +120,9 @@ def _has(frame: pl.DataFrame, column: str, wanted: Sequence[str]) -> pl.Expr:
         if unclear := [value for value in wanted if flag(value) is None]:
             raise GoeswithError(f"{column} cannot be {unclear[0]!r}: write true or false.")
         return cell.is_in([flag(value) for value in wanted])
-    amounts = pl.Series(wanted, dtype=pl.String).cast(pl.Float64, strict=False).drop_nulls()
+    figures = pl.Series(wanted, dtype=pl.String).cast(pl.Float64, strict=False).drop_nulls()
     if frame.schema[column].is_numeric():
-        return cell.is_in(amounts.to_list())
+        return cell.is_in(figures.to_list())
     if column == "size":
         asked = [size for value in wanted for size in sizes.all_sizes(value)]
         return _by_sizes(frame, asked)
@@ -124,7 +136,7 @@ def _has(frame: pl.DataFrame, column: str, wanted: Sequence[str]) -> pl.Expr:
         own = [value for value in wanted if is_off_scale(column, value)]
         decided = pl.col(f"_{column}")
         if column in GRADES:
-            return decided.is_in(amounts.to_list()) | _lists(column, own)
+            return decided.is_in(figures.to_list()) | _lists(column, own)
         return _holds(SEPARATOR + decided + SEPARATOR, wanted) | _lists(column, own)
     if column in ATTRIBUTES:
         return _lists(column, wanted) | _holds(pl.col(f"_{column}"), wanted)
@@ -170,11 +182,9 @@ def _compares(frame: pl.DataFrame, column: str, operator: str, bound: str) -> pl
         return pl.lit(compare(cells, float(bound)))
     entries = cells.cast(pl.String).str.replace_all(r",\s+|;", SEPARATOR).str.split(SEPARATOR)
     listed = entries.to_frame("entry").with_row_index("row").explode("entry")
-    text = listed["entry"].str.strip_chars(" []")
-    amounts = numbers(text.str.strip_prefix("-").alias(column), typed=True)
-    if amounts.is_null().all() and not cells.is_null().all():
+    signed = amounts(listed["entry"].str.strip_chars(" []").alias(column))
+    if signed.is_null().all() and not cells.is_null().all():
         raise GoeswithError(f"{fault}: that column holds no numbers, so use = or !=.")
-    signed = amounts * (1 - 2 * text.str.starts_with("-").cast(pl.Int8))
     return pl.int_range(pl.len()).is_in(
         listed["row"].filter(compare(signed, float(bound))).cast(pl.Int64).implode()
     )

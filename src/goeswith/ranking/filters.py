@@ -13,6 +13,7 @@ from goeswith.errors import GoeswithError, UnknownItemError
 from goeswith.ranking.conditions import Condition, Where, conditions, is_off_scale, meets
 from goeswith.ranking.fitting import Asked, Sizes, asked_sizes, fitting
 from goeswith.ranking.index import ItemIndex
+from goeswith.ranking.steering import left_out
 
 CACHED_FILTERS = 64
 
@@ -105,6 +106,7 @@ def _passing(
     sold_out: bool,
 ) -> NDArray[np.bool_]:
     passing = index.visible & (index.frame["in_stock"].to_numpy() | bool(sold_out))
+    passing &= ~left_out(index)
     for condition in where:
         passing &= meets(index.frame, condition).to_numpy()
     if sizes:

@@ -1,8 +1,8 @@
 """The catalogue as ranking sees it: items in slot order, each with its vectors."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -11,58 +11,23 @@ from numpy.typing import NDArray
 
 from goeswith.catalog.describe import label
 from goeswith.catalog.outfits import Members, Rows, with_saved
-from goeswith.catalog.schema import Outfit
 from goeswith.catalog.slots import ALL_SLOTS, OTHER
-from goeswith.catalog.wearers import Wearers, fit_one_wearer, wearer_bits
+from goeswith.catalog.wearers import wearer_bits
 from goeswith.errors import UnknownItemError
 from goeswith.features.items import Items
-from goeswith.knowledge.rules.matching import Sides, fires, sides
+from goeswith.knowledge.rules.matching import sides
 from goeswith.knowledge.rules.rule import Rule
 from goeswith.models.approximate import SlotIndexes
-from goeswith.models.base import Arrays, Model, Scores, stack, take
+from goeswith.models.base import Arrays, Model, Scores
+from goeswith.ranking.decisions import Decisions
+from goeswith.ranking.item_list import ItemList
+from goeswith.ranking.opinions import Opinions
+
+__all__ = ["BLOCK_PAIRS", "ItemIndex", "ItemList"]
 
 BLOCK_PAIRS = 4_000_000  # scored at a time
 T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class ItemList:
-    """Some items, stored or new, with all that it takes to score them and keep them apart."""
-
-    vectors: Arrays
-    slots: NDArray[np.int8]
-    wearers: Wearers
-    bans: Sides  # of the `never` rules
-    rows: Rows  # in the index; -1 for a new item
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    def __getitem__(self, which: Rows | slice) -> "ItemList":
-        vectors = take(self.vectors, which)
-        return ItemList(
-            vectors, self.slots[which], self.wearers[which], self.bans[which], self.rows[which]
-        )
-
-    def __add__(self, other: "ItemList") -> "ItemList":
-        columns = [
-            (getattr(self, n), getattr(other, n)) for n in ("slots", "wearers", "bans", "rows")
-        ]
-        return ItemList(stack([self.vectors, other.vectors]), *map(np.concatenate, columns))
-
-    def by_slot(self) -> list[tuple[int, Rows | slice]]:
-        if len(self) and (self.slots == self.slots[0]).all():
-            return [(int(self.slots[0]), slice(None))]
-        return [
-            (int(slot), np.flatnonzero(self.slots == slot)) for slot in set(self.slots.tolist())
-        ]
-
-    def allowed_with(self, others: "ItemList") -> NDArray[np.bool_]:
-        """[self, others]: the same people wear both, and no `never` rule parts them."""
-        allowed = fit_one_wearer(self.wearers[:, None] & others.wearers)
-        for rule in np.flatnonzero(self.bans.any(axis=(0, 2))):
-            allowed &= ~fires(self.bans[:, None, rule], others.bans[:, rule])
-        return allowed
+DECIDED = {"decisions", "opinions", "known_outfits", "known_members", "_cache"}
 
 
 @dataclass(frozen=True)
@@ -71,15 +36,34 @@ class ItemIndex:
     items: Items
     vectors: Arrays
     outfits: pl.DataFrame  # `outfit` and `item`, an id, which the catalogue may have dropped
-    saved: tuple[Outfit, ...] = ()  # outfits saved by hand
     approximate: SlotIndexes = field(default_factory=SlotIndexes)
+    decisions: Decisions = field(default_factory=Decisions)
+    _lasting: dict[Hashable, Any] = field(default_factory=dict, init=False)
     _cache: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
-    def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """Something derived from this index, computed when it is first asked for."""
-        if key not in self._cache:
-            self._cache[key] = compute()
-        return self._cache[key]
+    def cached(self, key: Hashable, compute: Callable[[], T], *, lasting: bool = False) -> T:
+        """Something derived from this index, computed when it is first asked for.
+
+        What is `lasting` depends on no decision, and so is kept when those change.
+        """
+        return _cached(self._lasting if lasting else self._cache, key, compute)
+
+    def deciding(self, decisions: Decisions) -> "ItemIndex":
+        """The index under other decisions, with all that it has derived from its items alone."""
+        index = replace(self, decisions=decisions)
+        vars(index).update({k: v for k, v in vars(self).copy().items() if k not in DECIDED})
+        return index
+
+    @cached_property
+    def opinions(self) -> Opinions:
+        """A saved look counts while two of its pieces are left; a rejected one, while all are."""
+        looks = []
+        for ids, saved in self.decisions.looks:
+            rows = [self._rows[item] for item in ids if item in self._rows]
+            if len(rows) >= (2 if saved else len(ids)):
+                looks.append((rows, saved))
+        cached = partial(_cached, self._lasting)
+        return Opinions(self.model, self.all_items, self.slot_rows, looks, cached)
 
     @property
     def frame(self) -> pl.DataFrame:
@@ -87,7 +71,7 @@ class ItemIndex:
 
     @cached_property
     def known_outfits(self) -> pl.DataFrame:
-        return with_saved(self.outfits, self.saved)
+        return with_saved(self.outfits, self.decisions.outfits(saved=True))
 
     @cached_property
     def known_members(self) -> Members:
@@ -140,6 +124,9 @@ class ItemIndex:
             named |= pl.col("_names").list.contains(name)
         return self.frame.select(pl.arg_where(named)).to_series().to_numpy().astype(np.intp)
 
+    def is_handle(self, name: str) -> bool:
+        return name not in self._rows and bool((self.group_names == name).any())
+
     def row(self, name: str) -> int:
         """One row for a name. A handle stands for its first visible colourway."""
         if (row := self._rows.get(name)) is not None:  # the usual case needs no array
@@ -154,20 +141,30 @@ class ItemIndex:
     def new_items(self, items: Items) -> ItemList:
         return self._item_list(items, self.model.embed(items), np.full(len(items), -1))
 
-    def scores(self, queries: ItemList, candidates: ItemList) -> Scores:
-        """[queries, candidates], each query being one item."""
-        blocks = [(a, b) for a in queries.by_slot() for b in candidates.by_slot()]
-        if len(blocks) == 1:
-            (own, _), (slot, _) = blocks[0]
-            return self.model.score(queries.vectors, own, candidates.vectors, slot)
+    def scores(self, queries: ItemList, candidates: ItemList, *, lead: bool = True) -> Scores:
+        """[queries, candidates], each query being one item.
+
+        Without `lead`, a saved pair gains no more than the pairs that are just like it.
+        """
+        asked, offered = queries.by_slot(), candidates.by_slot()
+        if len(asked) == len(offered) == 1:
+            return self._block(queries, candidates, lead)
         scores = np.zeros((len(queries), len(candidates)), np.float32)
-        asked = {slot: take(queries.vectors, rows) for slot, rows in queries.by_slot()}
-        offered = {slot: take(candidates.vectors, rows) for slot, rows in candidates.by_slot()}
-        for (a, rows), (b, columns) in blocks:
-            both = not isinstance(rows, slice) and not isinstance(columns, slice)
-            place = np.ix_(rows, columns) if both else (rows, columns)  # type: ignore[arg-type]
-            scores[place] = self.model.score(asked[a], a, offered[b], b)
+        parts = [(columns, candidates[columns]) for _, columns in offered]
+        for _, rows in asked:
+            side = queries[rows]
+            for columns, part in parts:
+                both = not isinstance(rows, slice) and not isinstance(columns, slice)
+                place = np.ix_(rows, columns) if both else (rows, columns)  # type: ignore[arg-type]
+                scores[place] = self._block(side, part, lead)
         return scores
+
+    def _block(self, queries: ItemList, candidates: ItemList, lead: bool) -> Scores:
+        own, slot = int(queries.slots[0]), int(candidates.slots[0])
+        scores = self.model.score(queries.vectors, own, candidates.vectors, slot)
+        if not self.decisions.looks:
+            return scores
+        return sum(self.opinions.terms(queries, candidates, scores, lead=lead).values(), scores)
 
     def outfit_scores(self, outfits: Sequence[Rows], candidates: Rows) -> Scores:
         """[outfits, candidates]: the mean of each outfit's items' scores."""
@@ -192,3 +189,9 @@ class ItemIndex:
         return ItemList(
             vectors, items.slots, wearer_bits(items.frame), sides(never, items.frame), rows
         )
+
+
+def _cached(cache: dict[Hashable, Any], key: Hashable, compute: Callable[[], T]) -> T:
+    if key not in cache:
+        cache[key] = compute()
+    return cache[key]

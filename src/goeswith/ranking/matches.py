@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 from goeswith.catalog.outfits import Rows
 from goeswith.catalog.slots import ALL_SLOTS
 from goeswith.ranking import top
+from goeswith.ranking.boosts import Bonus
 from goeswith.ranking.index import ItemIndex, ItemList
 from goeswith.ranking.reasons import explain
 from goeswith.ranking.results import Match, Reason
+from goeswith.ranking.steering import pinned
 
 
 def find_matches(
@@ -22,29 +24,37 @@ def find_matches(
     k: int,
     pins: Rows,
     diversity: float,
+    bonus: Bonus | None = None,
 ) -> list[Match]:
-    pinned: list[Match] = []
+    firsts: list[Match] = []
     found: list[Match] = []
+    places: list[float] = []  # among all the slots. A boost reorders each within its own
     shown: set[int] = set()
+    wanted = pins.tolist() + pinned(index, query.rows)
     for slot in map(ALL_SLOTS.index, slots):
-        first = _pins(index, query, slot, eligible, pins) if len(pins) else []
-        first = top.one_per_style(index, first, k, shown)
+        first = top.one_per_style(index, top.chosen(index, query, slot, eligible, wanted), k, shown)
         left = k - len(first)
         if diversity:
-            pool = top.best(index, query, slot, eligible, top.DIVERSE_POOL * left, set(shown))
+            pool = top.best(
+                index, query, slot, eligible, top.DIVERSE_POOL * left, set(shown), bonus
+            )
             ranked = top.one_per_style(
-                index, top.diversified(index, pool, left, diversity), left, shown
+                index, top.diversified(index, pool, left, diversity, bonus), left, shown
             )
         else:
-            ranked = top.best(index, query, slot, eligible, left, shown)
+            ranked = top.best(index, query, slot, eligible, left, shown, bonus)
         matches = as_matches(index, query, slot, first + ranked)
-        pinned += matches[: len(first)]
+        firsts += matches[: len(first)]
         found += matches[len(first) :]
+        if len(slots) > 1 and ranked:
+            rows, scores = map(np.array, zip(*ranked, strict=True))
+            merits = top.merits(index, rows, scores)
+            if saved := index.opinions.saved_with(query.rows):
+                merits[np.isin(rows, saved)] = np.inf
+            places += sorted(-merits)
     if len(slots) > 1 and not diversity:
-        scores = np.array([match.score for match in found], np.float32)
-        merits = top.merits(index, index.rows([match.id for match in found]), scores)
-        found = [found[n] for n in np.argsort(-merits, kind="stable")]
-    return pinned + found
+        found = [found[n] for n in np.argsort(places, kind="stable")]
+    return firsts + found
 
 
 def as_matches(index: ItemIndex, query: ItemList, slot: int, ranked: top.Ranked) -> list[Match]:
@@ -60,14 +70,3 @@ def as_matches(index: ItemIndex, query: ItemList, slot: int, ranked: top.Ranked)
         Match(index.ids[row], score, ALL_SLOTS[slot], groups[row], partial(reasons, place))
         for place, (row, score) in enumerate(ranked)
     ]
-
-
-def _pins(
-    index: ItemIndex, query: ItemList, slot: int, eligible: NDArray[np.bool_], pins: Rows
-) -> top.Ranked:
-    """The pinned items that could be recommended at all, in the order given."""
-    only = np.zeros_like(eligible)
-    only[pins] = eligible[pins]
-    rows, scores = top.scored(index, query, slot, only, len(pins), exact=True)
-    score_of = dict(zip(rows.tolist(), scores.tolist(), strict=True))
-    return [(row, score_of[row]) for row in pins.tolist() if row in score_of]

@@ -12,8 +12,10 @@ from goeswith.catalog.outfits import Rows
 from goeswith.catalog.slots import ALL_SLOTS, open_slots
 from goeswith.catalog.wearers import in_own_world
 from goeswith.models.base import Scores
-from goeswith.ranking import top
+from goeswith.ranking import steering, top
 from goeswith.ranking.availability import size_handicaps
+from goeswith.ranking.boosts import bonus_for
+from goeswith.ranking.decisions import Decisions
 from goeswith.ranking.index import BLOCK_PAIRS, ItemIndex
 from goeswith.system.progress import track
 
@@ -39,18 +41,21 @@ def pages(
             for slot in partner_slots
         ]
         for n, row in enumerate(rows.tolist()):
-            columns = []
+            columns, bonus = [], bonus_for(index, rows[n : n + 1])
             for slot, (partners, scores, scale) in zip(partner_slots, lists, strict=True):
                 span = index.slot_rows[slot]
                 fair = k * len(eligible) / len(slots) / (span.stop - span.start)
                 crowding = _crowding(shown[partners[n]] / fair, spread)
                 merit = scores[n] - scale * (crowding + handicaps[partners[n]])
+                if bonus and (listed := np.isfinite(merit)).any():
+                    merit[listed] += scale * bonus(partners[n][listed], scores[n][listed])
                 order = np.argsort(-merit, kind="stable")[: np.isfinite(merit).sum()]
                 columns.append(
                     zip(partners[n][order].tolist(), scores[n][order].tolist(), strict=True)
                 )
             turns = filter(None, chain.from_iterable(zip_longest(*columns)))
-            page = top.one_per_style(index, turns, k, {int(index.groups[row])})
+            first = _favourites(index, rows[n : n + 1], partner_slots, eligible)
+            page = top.one_per_style(index, chain(first, turns), k, {int(index.groups[row])})
             shown[[partner for partner, _ in page]] += 1
             found += [(row, *pick) for pick in page]
     schema = {"row": pl.Int64, "partner": pl.Int64, "score": pl.Float32}
@@ -66,8 +71,22 @@ def page_handicaps(index: ItemIndex, page: int, spread: float) -> Scores:
         return np.zeros(len(index.groups), np.float32)
     mixed = (index.groups ^ index.groups[page]) * np.uint64(0x9E3779B97F4A7C15)
     lots = -np.log(-np.log(((mixed >> np.uint64(40)) + 0.5) / 2**24))  # Gumbel, so softmax picks
-    crowding = index.cached(("crowding", spread), lambda: _settled_crowding(index, spread))
+    crowding = index.cached(
+        ("crowding", spread),
+        lambda: _settled_crowding(index.deciding(Decisions()), spread),
+        lasting=True,
+    )
     return (crowding - LOT * spread * (lots - np.euler_gamma)).astype(np.float32)
+
+
+def _favourites(
+    index: ItemIndex, page: Rows, slots: list[int], eligible: NDArray[np.bool_]
+) -> top.Ranked:
+    """Pinned and saved partners give way to nothing."""
+    if not (wanted := steering.favourites(index, page)):
+        return []
+    each = (top.chosen(index, index.all_items[page], slot, eligible, wanted) for slot in slots)
+    return sorted(chain(*each), key=lambda pick: wanted.index(pick[0]))
 
 
 def _settled_crowding(index: ItemIndex, spread: float) -> NDArray[np.float64]:
@@ -118,7 +137,8 @@ def _short_lists(
     queries = replace(queries, wearers=in_own_world(queries.wearers))
     scores = index.scores(queries, candidates)
     scale = float(scores[:16].std())
-    scores[~(queries.allowed_with(candidates) & eligible[span])] = -np.inf
+    allowed = queries.allowed_with(candidates) & eligible[span]
+    scores[~allowed | steering.parted(index, rows, candidates.rows)] = -np.inf
     size = min(size, len(candidates))
     places = np.argpartition(scores, -size, axis=1)[:, -size:]
     return places + span.start, np.take_along_axis(scores, places, axis=1), scale

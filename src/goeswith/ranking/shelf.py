@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +11,11 @@ from goeswith.catalog.slots import ALL_SLOTS, OTHER, SLOTS, open_slots
 from goeswith.knowledge.day import Day
 from goeswith.models.base import Scores
 from goeswith.ranking import looks, top
+from goeswith.ranking.boosts import bonus_for, look_bonuses
+from goeswith.ranking.dressing import starts
 from goeswith.ranking.index import ItemIndex
 from goeswith.ranking.related import page_handicaps
+from goeswith.ranking.steering import favourites
 
 ORDER = (*SLOTS[:3], *looks.EXTRAS)  # what a look needs most comes first
 FILLERS = ("shoes", "bag", "accessory", "outerwear")  # for a look that is shorter than asked for
@@ -29,22 +33,31 @@ class Shelf:
         """Up to `count` pieces that are worn with the page's item, and with each other."""
         if self._slot(self.page) == OTHER:
             return []
-        pieces = self._completed([], None, self._short_list()) if self.spread else []
-        pieces = pieces or self._completed([], None, self.eligible)
+        chosen, saved = next(starts(self.index, [self.page], self.eligible), ([], False))
+        pieces = (
+            self._completed(chosen, ["shoes"] if saved else None, self.eligible) if chosen else []
+        )
+        if self.spread and not chosen:
+            pieces = self._completed([], None, self._short_list())
+        pieces = chosen + (pieces if pieces or chosen else self._completed([], None, self.eligible))
         for slot in FILLERS if pieces else ():
             worn = list(map(self._slot, [self.page, *pieces]))
             if slot not in worn and (len(pieces) < count or slot == "shoes"):
                 pieces += self._completed(pieces, [slot], self.eligible)
-        return sorted(pieces or self._partial(), key=lambda row: ORDER.index(self._slot(row)))[
-            :count
-        ]
+        pieces = pieces or self._partial()
+        needed = sorted(pieces, key=lambda row: (row not in chosen, self._place(row)))
+        return sorted(needed[:count], key=self._place)
 
     def of_slot(self, slot: str, count: int, kept: list[int]) -> list[int]:
         """The best of one slot, to go with the page's item and the `kept` pieces."""
         worn = self.index.all_items[np.array([self.page, *kept])]
-        rows, scores = top.scored(self.index, worn, ALL_SLOTS.index(slot), self.eligible, count)
+        asked = self.index, worn, ALL_SLOTS.index(slot), self.eligible
+        first = top.chosen(*asked, favourites(self.index, worn.rows[:1]))
+        rows, scores = top.scored(*asked, count)
+        handicaps, bonus = self._handicaps[rows], bonus_for(self.index, worn.rows)
+        handicaps = handicaps - bonus(rows, scores) if bonus else handicaps
         unit = self.index.model.spread or (float(scores.std()) if len(scores) else 0)
-        ranked = top.descending(rows, scores - unit * self._handicaps[rows], count)
+        ranked = chain(first, top.descending(rows, scores - unit * handicaps, count))
         styles = set(self.index.groups[worn.rows].tolist())
         return [row for row, _ in top.one_per_style(self.index, ranked, count, styles)]
 
@@ -59,8 +72,9 @@ class Shelf:
     ) -> list[int]:
         index, worn = self.index, [self.page, *kept]
         anchors = index.all_items[np.array(worn)]
+        handicaps = self._handicaps - look_bonuses(index, anchors.rows)
         found = looks.complete(
-            index, anchors, eligible, 1, None, extras, Day(), self._handicaps, quiet=True
+            index, anchors, eligible, 1, None, extras, Day(), handicaps, quiet=True
         )
         return [row for look in found for row in index.rows(look.ids).tolist() if row not in worn]
 
@@ -79,6 +93,9 @@ class Shelf:
             if slot in free and slot in self.index.ranked_slots:
                 pieces += self.of_slot(slot, 1, pieces)
         return pieces
+
+    def _place(self, row: int) -> int:
+        return ORDER.index(self._slot(row))
 
     def _slot(self, row: int) -> str:
         return ALL_SLOTS[self.index.items.slots[row]]

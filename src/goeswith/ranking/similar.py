@@ -8,27 +8,35 @@ from goeswith.catalog.wearers import fit_one_wearer, in_own_world
 from goeswith.ranking import top
 from goeswith.ranking.index import ItemIndex, ItemList
 from goeswith.ranking.results import Match, Reason
+from goeswith.ranking.steering import parted
 
 
 def find_similar(
     index: ItemIndex, piece: ItemList, eligible: NDArray[np.bool_], k: int
 ) -> list[Match]:
-    """For the same wearer and world. Another colourway of the piece can be among them."""
-    slot, own = int(piece.slots[0]), int(piece.rows[0])
-    span = index.slot_rows[slot]
-    fits = fit_one_wearer(in_own_world(piece.wearers) & index.all_items.wearers[span])
-    rows = span.start + np.flatnonzero(fits & eligible[span])
-    rows = rows[rows != own]
-    looks = index.cached(("appearance", slot), lambda: index.model.appearance(index.vectors, span))
-    likeness = (looks @ index.model.appearance(piece.vectors, slice(None))[0])[rows - span.start]
-    ranked = top.one_per_style(index, top.descending(rows, likeness, k), k, set())
     return [
         Match(
             index.ids[row],
             score,
-            ALL_SLOTS[slot],
+            ALL_SLOTS[piece.slots[0]],
             index.group_names[row],
             [Reason("term", "likeness", "It looks and reads alike", score, 1.0)],
         )
-        for row, score in ranked
+        for row, score in most_alike(index, piece, eligible, k)
     ]
+
+
+def most_alike(
+    index: ItemIndex, piece: ItemList, eligible: NDArray[np.bool_], k: int
+) -> top.Ranked:
+    """For the same wearer and world. Another colourway of the piece can be among them."""
+    slot, own = int(piece.slots[0]), int(piece.rows[0])
+    span, model = index.slot_rows[slot], index.model
+    fits = fit_one_wearer(in_own_world(piece.wearers) & index.all_items.wearers[span])
+    rows = span.start + np.flatnonzero(fits & eligible[span])
+    rows = rows[(rows != own) & ~parted(index, piece.rows, rows)[0]]
+    whole = index.cached(
+        ("appearance", slot), lambda: model.appearance(index.vectors, span), lasting=True
+    )
+    likeness = (whole @ model.appearance(piece.vectors, slice(None))[0])[rows - span.start]
+    return top.one_per_style(index, top.descending(rows, likeness, k), k, set())

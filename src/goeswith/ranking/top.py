@@ -1,6 +1,6 @@
 """The best partners for an item or a partial outfit."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +10,9 @@ from goeswith.catalog.outfits import Rows
 from goeswith.catalog.wearers import in_one_world
 from goeswith.models.base import Scores, take
 from goeswith.ranking.availability import size_handicaps
+from goeswith.ranking.boosts import Bonus
 from goeswith.ranking.index import ItemIndex, ItemList
+from goeswith.ranking.steering import parted
 
 Ranked = list[tuple[int, float]]  # rows with their scores
 DIVERSE_POOL = 8  # times k
@@ -35,12 +37,16 @@ def scored(
     allowed[[row - span.start for row in query.rows.tolist() if span.start <= row < span.stop]] = (
         False
     )
+    if index.decisions.steering or index.decisions.looks:
+        allowed &= ~parted(index, query.rows, candidates.rows).any(axis=0)
     places = None
     if slot in index.approximate.saved and not exact:
         sides = [(take(query.vectors, rows), own) for own, rows in query.by_slot()]
         probe = np.vstack([index.model.probes(*side, slot) for side in sides]).mean(axis=0)
         if (places := index.approximate.short_list(slot, probe, allowed, k)) is not None:
             more = [index.model.beyond_keys(*side, candidates.vectors, slot) for side in sides]
+            saved = np.array(index.opinions.saved_with(query.rows), np.intp)
+            more.append(saved[index.items.slots[saved] == slot] - span.start)
             places = np.unique(np.concatenate([places, *more]))
             places = places[allowed[places]]
     if places is None:
@@ -50,6 +56,19 @@ def scored(
     return places + span.start, _mean(index.scores(query, candidates[places]))
 
 
+def chosen(
+    index: ItemIndex, query: ItemList, slot: int, eligible: NDArray[np.bool_], rows: Sequence[int]
+) -> Ranked:
+    """Those of the rows that could be recommended in the slot at all, in the order given."""
+    if not (rows := [row for row in rows if index.items.slots[row] == slot]):
+        return []
+    only = np.zeros_like(eligible)
+    only[rows] = eligible[rows]
+    allowed, scores = scored(index, query, slot, only, len(rows), exact=True)
+    score_of = dict(zip(allowed.tolist(), scores.tolist(), strict=True))
+    return [(row, score_of[row]) for row in rows if row in score_of]
+
+
 def best(
     index: ItemIndex,
     query: ItemList,
@@ -57,12 +76,13 @@ def best(
     eligible: NDArray[np.bool_],
     k: int,
     shown: set[int],
+    bonus: Bonus | None = None,
 ) -> Ranked:
     """The best k, of k styles that are not yet `shown`, which gains them."""
 
     def in_order(*, exact: bool) -> Iterator[tuple[int, float]]:
         rows, scores = scored(index, query, slot, eligible, k, exact=exact)
-        for place, _ in descending(np.arange(len(rows)), merits(index, rows, scores), k):
+        for place, _ in descending(np.arange(len(rows)), merits(index, rows, scores, bonus), k):
             yield int(rows[place]), float(scores[place])
 
     ranked = one_per_style(index, in_order(exact=False), k, shown)
@@ -71,9 +91,11 @@ def best(
     return ranked
 
 
-def merits(index: ItemIndex, rows: Rows, scores: Scores) -> Scores:
-    """What lists are ordered by: the scores, less a little for a broken run of sizes."""
+def merits(index: ItemIndex, rows: Rows, scores: Scores, bonus: Bonus | None = None) -> Scores:
+    """What lists are ordered by: the scores, with boosts, less a little for a broken size run."""
     handicaps = size_handicaps(index)[rows]
+    if bonus:
+        handicaps -= bonus(rows, scores)
     return scores - (index.model.spread or scores.std()) * handicaps if handicaps.any() else scores
 
 
@@ -101,12 +123,15 @@ def one_per_style(
     return kept
 
 
-def diversified(index: ItemIndex, pool: Ranked, k: int, diversity: float) -> Ranked:
+def diversified(
+    index: ItemIndex, pool: Ranked, k: int, diversity: float, bonus: Bonus | None
+) -> Ranked:
     """Maximal marginal relevance: each pick trades its score against likeness to earlier ones."""
     if not pool:
         return []
     rows, scores = map(np.array, zip(*pool, strict=True))
     vectors = index.model.appearance(index.vectors, rows)
+    scores = merits(index, rows, scores, bonus)
     merit = (scores - scores.min()) / (np.ptp(scores) or 1)
     likeness = np.full(len(pool), -1.0)
     picks: list[int] = []

@@ -8,8 +8,10 @@ from goeswith.catalog.fields import FIELDS
 from goeswith.catalog.fields import Field as ItemField
 from goeswith.knowledge.rules.statistics import RuleStatistics
 from goeswith.models.base import History
+from goeswith.pipeline.deciding import Opinion
 from goeswith.pipeline.editing import Edit
 from goeswith.pipeline.queries import Guess
+from goeswith.ranking.decisions import Steer
 
 
 def _kind(field: ItemField) -> Any:
@@ -154,7 +156,13 @@ class Outfit(BaseModel):
 
 
 class Outfits(BaseModel):
-    outfits: list[list[str]]
+    outfits: list[list[str]] = Field(description="The saved ones.")
+    rejected: list[list[str]]
+    opinions: list[Opinion] = Field(description="Both, with their times and stand-ins.")
+
+
+class Steering(BaseModel):
+    steering: list[Steer]
 
 
 _every: dict[str, Any] = {

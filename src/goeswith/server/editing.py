@@ -1,11 +1,13 @@
 """The routes that record, list and take back what people decide."""
 
 from collections.abc import Callable
+from copy import copy
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
 
 from goeswith.pipeline.editing import Change
+from goeswith.ranking.decisions import Steer
 from goeswith.server import answers, schemas
 from goeswith.server.bodies import opened
 from goeswith.server.work_queue import WorkQueue
@@ -44,21 +46,41 @@ def routes_of(live: Stylist) -> APIRouter:
         return answers.Edits(edits=live.edits)
 
     @routes.post("/outfits", status_code=201)
-    async def save_outfit(outfit: schemas.NewOutfit) -> schemas.NewOutfit:
-        """Keep an outfit for the next training."""
-        await writer.run(live.save_outfit, outfit.items)
-        return outfit
+    async def judge_outfit(outfit: schemas.NewOutfit) -> answers.Outfit:
+        """Save a look, or reject it. Either takes effect at once."""
+        await writer.run(live.reject_outfit if outfit.rejected else live.save_outfit, outfit.items)
+        return answers.Outfit(items=outfit.items)
 
     @routes.delete("/outfits")
     async def forget_outfit(query: Annotated[schemas.Outfit, Query()]) -> answers.Outfit:
-        """Take a saved outfit back."""
+        """Take a saved or rejected look back."""
         await writer.run(live.forget_outfit, query.item)
         return answers.Outfit(items=query.item)
 
     @routes.get("/outfits")
-    def saved_outfits() -> answers.Outfits:
-        """The ids of every saved outfit."""
-        return answers.Outfits(outfits=live.saved_outfits)
+    def opinions() -> answers.Outfits:
+        """Every saved and rejected look."""
+        now = copy(live)
+        return answers.Outfits(
+            outfits=now.saved_outfits, rejected=now.rejected_outfits, opinions=now.opinions
+        )
+
+    @routes.post("/steering", status_code=201)
+    async def steer(asked: schemas.NewSteer) -> Steer:
+        """Pin, ban, leave a tag out, boost by a column, or keep to a product's own."""
+        boost = {} if asked.strength is None else {"strength": asked.strength}
+        return await writer.run(lambda: getattr(live, asked.kind)(*asked.names, **boost))
+
+    @routes.delete("/steering")
+    async def unsteer(query: Annotated[schemas.OneSteer, Query()]) -> answers.Steering:
+        """Take one of those back, and list the rest."""
+        await writer.run(live.unsteer, query.kind, query.name)
+        return answers.Steering(steering=live.steering)
+
+    @routes.get("/steering")
+    def steering() -> answers.Steering:
+        """Every pin, ban and other setting that stands."""
+        return answers.Steering(steering=live.steering)
 
     return routes
 

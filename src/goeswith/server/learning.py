@@ -45,17 +45,16 @@ def routes_of(live: Stylist) -> APIRouter:
 
     @routes.post("/train")
     async def train(form: Annotated[schemas.Training, File()]) -> answers.Learned:
-        """Replace the catalogue and the model. Edits and saved outfits stay."""
+        """Replace the catalogue and the model. Edits, saved looks and steering stay."""
 
         def work(scratch: Path) -> Stylist:
             columns = _assignments(form.column)
             return Stylist.train(
                 _catalog(form, columns, live, scratch),
-                form.outfits and _saved(form.outfits, scratch),
+                [_saved(file, scratch) for file in form.outfits] or None,
                 model=form.model,
                 seed=form.seed,
                 rules=[_saved(file, scratch) for file in form.rules],
-                sketches=form.sketches is not False,
                 settings=_settings(form),
                 columns=columns,
                 vocabulary=_saved(form.vocabulary, scratch) if form.vocabulary else None,
@@ -79,14 +78,13 @@ def routes_of(live: Stylist) -> APIRouter:
 
     @routes.post("/retrain")
     async def retrain(form: Annotated[schemas.Retraining, File()]) -> answers.Learned:
-        """Fit the model again on what is stored, saved outfits included."""
+        """Fit the model again on what is stored, or on these outfits and orders."""
 
         def work(scratch: Path) -> Stylist:
             stylist = Stylist.load(store)
             stylist.retrain(
-                form.outfits and _saved(form.outfits, scratch),
+                [_saved(file, scratch) for file in form.outfits] or None,
                 rules=[_saved(file, scratch) for file in form.rules] or None,
-                sketches=form.sketches,
                 settings=_settings(form),
             )
             return stylist

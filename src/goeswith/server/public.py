@@ -71,4 +71,4 @@ class PublicView:
             visible = self.index.frame.filter(self.index.visible).select("id", "slot", text=text)
             return visible.sort(turn, maintain_order=True)
 
-        return self.index.cached("search", shown)
+        return self.index.cached("search", shown, lasting=True)

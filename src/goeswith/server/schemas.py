@@ -1,15 +1,16 @@
 """The shapes of requests, which also make the OpenAPI document."""
 
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from fastapi import UploadFile
 from fastapi.exceptions import RequestValidationError
-from pydantic import Base64Bytes, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Base64Bytes, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from goeswith.catalog.fields import edit_model
 from goeswith.catalog.slots import ALL_SLOTS, SLOTS
 from goeswith.errors import GoeswithError
 from goeswith.models.registry import DEFAULT_MODEL
+from goeswith.ranking import decisions
 from goeswith.ranking.looks import EXTRAS
 from goeswith.server import policy
 from goeswith.store.event_log import KEPT_DAYS, KINDS
@@ -21,6 +22,7 @@ Slot = Literal[SLOTS]  # type: ignore[valid-type]
 AnySlot = Literal[ALL_SLOTS]  # type: ignore[valid-type]
 Extra = Literal[(*EXTRAS, "none")]  # type: ignore[valid-type]
 Kind = Literal[KINDS]  # type: ignore[valid-type]
+SteerKind = Literal[decisions.KINDS]  # type: ignore[valid-type]
 Asked = TypeVar("Asked", bound=BaseModel)
 NAME = "An id, a style's handle or a SKU."
 
@@ -216,9 +218,8 @@ class Reset(Strict):
 
 
 class Retraining(Strict):
-    outfits: UploadFile | None = about("A table of outfits or orders.", None)
+    outfits: list[UploadFile] = about("Tables of outfits or orders.", [])
     rules: list[UploadFile] = about("TOML files of style rules.", [])
-    sketches: bool | None = about("False skips what is done only for drawing.", None)
     set: list[Text] = about("A model's setting, as `name=value`.", [])
 
 
@@ -242,3 +243,25 @@ class NewOutfit(Strict):
     items: list[Id] = about(
         "Its pieces.", example=["linen-shirt", "chinos"], min_length=2, max_length=policy.MAX_IDS
     )
+    rejected: bool = about("Turn it down, rather than save it.", False)
+
+
+class NewSteer(Strict):
+    kind: SteerKind = about("How to steer.", example="pin")
+    names: list[Id] = about(
+        "A product and its partner, or a tag, or a column.", example=["linen-shirt", "chinos"]
+    )
+    strength: float | None = about("A boost's; 1 by default.", None, ge=-1, le=1)
+
+    @model_validator(mode="after")
+    def _suits_its_kind(self) -> Self:
+        if len(self.names) != 1 + (self.kind in (decisions.PIN, decisions.BAN)):
+            raise ValueError("pin and ban take two names, and the others one")
+        if self.strength is not None and self.kind != decisions.BOOST:
+            raise ValueError("only a boost has a strength")
+        return self
+
+
+class OneSteer(Strict):
+    kind: SteerKind = about("Its kind.", example="pin")
+    name: list[Id] = about("Each of its names.", example=["linen-shirt", "chinos"], max_length=2)

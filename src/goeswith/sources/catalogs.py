@@ -16,7 +16,7 @@ from goeswith.errors import GoeswithError, ShopError
 from goeswith.platforms import merchant, shopify, woocommerce
 from goeswith.platforms.orders import MAX_ORDERS, order_table
 from goeswith.sources import folder, plain, research
-from goeswith.sources.outfits import names_of, read_outfits
+from goeswith.sources.outfits import names_of, outfits_in, read_sets
 from goeswith.system.web import is_url
 
 HEADERS = plain.HEADERS | shopify.HEADERS | woocommerce.HEADERS | merchant.HEADERS
@@ -132,5 +132,7 @@ def _from_folder(path: Path, columns: Mapping[str, str]) -> Catalog:
         catalog = Catalog(folder.read(path), "photos")
     catalog = replace(catalog, items=plain.standardise(catalog.items, path, catalog.problems))
     if catalog.outfits is None and (outfits := table("outfits")):
-        return replace(catalog, outfits=read_outfits(outfits, catalog.items))
+        return replace(
+            catalog, outfits=outfits_in(read_sets(outfits, catalog.items, catalog.problems))
+        )
     return catalog

@@ -13,7 +13,11 @@ from goeswith.platforms.orders import VISITOR_MARK, Order, merged, order_table
 IDS = ("order_id", "order", "order_number", "name", "id")
 VALUES = ("subtotal", "value", "total", "order_total")
 MARKS = ("visitor", "goeswith", "meta_goeswith", "note_attributes")
-DATES = ("created_at", "date", "order_date")
+DATES = ("created_at", "date", "order_date", "date_created", "day", "paid_at", "invoicedate")
+
+
+def visitor_in(cells: pl.DataFrame) -> pl.Expr:
+    return first_of(cells, *MARKS).str.extract(rf"(?m)^(?:{VISITOR_MARK}:\s*)?([0-9a-f]{{32}})\s*$")
 
 
 def read_order_values(source: TableSource) -> pl.DataFrame | None:
@@ -25,12 +29,11 @@ def read_order_values(source: TableSource) -> pl.DataFrame | None:
             f"{table.name} cannot be tied to visitors: give Shopify's order export, or a table "
             "with the columns order_id, value and visitor."
         )
-    mark = rf"(?m)^(?:{VISITOR_MARK}:\s*)?([0-9a-f]{{32}})\s*$"
     orders = (
         cells.select(
             order=first_of(cells, *IDS),
             value=first_of(cells, *VALUES),
-            visitor=first_of(cells, *MARKS).str.extract(mark),
+            visitor=visitor_in(cells),
             date=first_of(cells, *DATES),
             cancelled=first_of(cells, "cancelled_at"),
         )

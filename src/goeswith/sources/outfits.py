@@ -1,48 +1,42 @@
-"""Read known outfits, and find the catalogue's items that they name."""
+"""Read outfits, orders and a shop's links, and find the catalogue's items that they name."""
 
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeGuard
 
 import polars as pl
 
+from goeswith.catalog.evidence import LINK, OUTFIT, SETS, plain_sets, sets_of
 from goeswith.catalog.schema import Outfit
 from goeswith.catalog.slots import SLOTS
-from goeswith.catalog.tables import Table, TableSource, read_table
+from goeswith.catalog.tables import Table, TableSource, first_of, read_table
 from goeswith.errors import GoeswithError
 from goeswith.platforms import shopify, woocommerce
+from goeswith.sources import baskets
+from goeswith.sources.orders import DATES
 
 OUTFIT_COLUMNS = ("outfit", "outfit_id", "look", "set_id", "cod_outfit")
 ITEM_COLUMNS = ("item", "item_id", "id", "sku", "cod_modelo_color")
 SLOT_COLUMNS = (*SLOTS, "tops", "bottoms", "dresses", "shoe", "bags", "accessories")
 HEADERS = {*OUTFIT_COLUMNS, *ITEM_COLUMNS, *SLOT_COLUMNS} | shopify.HEADERS | woocommerce.HEADERS
-MAX_OUTFIT_ITEMS = 50
-UNLISTED = "(an ordered product)"
-OutfitSource = TableSource | Sequence[Sequence[str]]
+HEADERS |= baskets.HEADERS
+MAX_OUTFIT_ITEMS, MAX_WEIGHT = 50, 100
+OneSource = TableSource | Sequence[Sequence[str]]
+OutfitSource = OneSource | Sequence[OneSource]
 
 
-def read_outfits(source: OutfitSource, items: pl.DataFrame) -> list[Outfit]:
-    """The outfits, by item id wherever the catalogue knows the name that they use."""
+def read_sets(source: OutfitSource, items: pl.DataFrame, problems: list[str]) -> pl.DataFrame:
+    """The `SETS` of one source or several, by item id wherever the catalogue knows the name."""
     names = names_of(items)
-    if isinstance(source, list | tuple) and all(isinstance(o, list | tuple | set) for o in source):
-        outfits = [tuple(map(str, outfit)) for outfit in source]
-    else:
-        table = read_table(source, HEADERS)
-        if shopify.is_orders(table):
-            # Free text in an order can name a customer, so what is not a product is not kept.
-            orders = shopify.order_outfits(table, set(names))
-            outfits = [tuple(n if n in names else UNLISTED for n in order) for order in orders]
-        else:
-            outfits = _from_table(table)
-        if not any(outfits):
-            raise GoeswithError(f"{table.name} holds no outfits: train without it.")
-    resolved = [tuple(dict.fromkeys(names.get(name, name) for name in o)) for o in outfits]
-    if (largest := max(map(len, resolved), default=0)) > MAX_OUTFIT_ITEMS:
-        where = Path(source).name if isinstance(source, str | Path) else "the outfits"
-        raise GoeswithError(
-            f"One outfit in {where} has {largest} items, and the limit is {MAX_OUTFIT_ITEMS}: "
-            "check that each outfit has an id of its own."
-        )
-    return resolved
+    parts = [_read(one, names, problems) for one in (source if _is_several(source) else [source])]
+    sets = pl.concat(parts, how="diagonal")
+    if "order" in sets.columns:  # exports overlap
+        first = pl.struct("order", pl.col("item").list.join("\n")).is_first_distinct()
+        sets = sets.filter(pl.col("order").is_null() | first).drop("order")
+    return sets
+
+
+def outfits_in(sets: pl.DataFrame) -> list[Outfit]:
+    return list(map(tuple, sets["item"].to_list()))
 
 
 def names_of(items: pl.DataFrame) -> dict[str, str]:
@@ -67,26 +61,79 @@ def outfit_problems(outfits: Iterable[Outfit], ids: set[str]) -> list[str]:
     return [f"{item}: an outfit names this item, but the catalogue lacks it" for item in unknown]
 
 
-def _from_table(table: Table) -> list[Outfit]:
+def _is_several(source: OutfitSource) -> TypeGuard[Sequence[OneSource]]:
+    def is_outfit_or_row(part: object) -> bool:
+        if isinstance(part, list | tuple | set):
+            return not any(map(is_outfit_or_row, part))
+        return isinstance(part, Mapping)
+
+    return isinstance(source, list | tuple) and not all(map(is_outfit_or_row, source))
+
+
+def _read(source: OneSource, names: Mapping[str, str], problems: list[str]) -> pl.DataFrame:
+    if isinstance(source, list | tuple) and all(isinstance(o, list | tuple | set) for o in source):
+        where, sets = "the outfits", plain_sets([tuple(map(str, outfit)) for outfit in source])
+    else:
+        table = read_table(source, HEADERS)
+        where, sets = table.name, _from_table(table, names, problems)
+        if not sets["item"].list.len().sum():
+            what = "order of two products or more" if "order" in sets.columns else "outfits"
+            raise GoeswithError(f"{table.name} holds no {what}: train without it.")
+    ids = [
+        list(dict.fromkeys(names.get(n, n) for n in outfit)) for outfit in sets["item"].to_list()
+    ]
+    if (largest := max(map(len, ids), default=0)) > MAX_OUTFIT_ITEMS:
+        raise GoeswithError(
+            f"One outfit in {where} has {largest} items, and the limit is {MAX_OUTFIT_ITEMS}: "
+            "check that each outfit has an id of its own."
+        )
+    return sets.with_columns(item=pl.Series(ids, dtype=SETS["item"]))
+
+
+def _from_table(table: Table, names: Mapping[str, str], problems: list[str]) -> pl.DataFrame:
     for shop, links in ((shopify, "complementary products"), (woocommerce, "cross-sells")):
-        if shop.recognises(table):
+        if shop.recognises(table) and not baskets.order_column(table):
             if outfits := shop.linked_outfits(table):
-                return list(outfits)
+                return plain_sets(outfits, LINK)
             raise GoeswithError(f"{table.name} holds no {links}: train without outfits.")
     cells = table.cells()
     outfit = next((name for name in OUTFIT_COLUMNS if name in cells.columns), None)
     item = next((name for name in ITEM_COLUMNS if name in cells.columns), None)
-    if outfit and item:
-        if blank := cells.filter(pl.col(outfit).is_null() & pl.col(item).is_not_null())[
-            item
-        ].to_list():
-            raise GoeswithError(f"{blank[0]} in {table.name} has no outfit id: fill in every row.")
-        members = cells.drop_nulls(item).group_by(outfit, maintain_order=True).agg(item)
-        return [tuple(row) for row in members[item].to_list()]
     wide = [name for name in cells.columns if name.rstrip("_0123456789") in (*SLOT_COLUMNS, "item")]
-    if len(wide) < 2:
+    about = {"date": first_of(cells, *DATES), "weight": first_of(cells, "weight")}
+    if outfit and item:
+        if len(blank := cells.filter(pl.col(outfit).is_null()).drop_nulls(item)[item]):
+            raise GoeswithError(f"{blank[0]} in {table.name} has no outfit id: fill in every row.")
+        members = cells.drop_nulls(item).select(outfit=outfit, item=item, **about)
+    elif baskets.order_column(table) and (len(wide) < 2 or "sku" in cells.columns):
+        return baskets.read_baskets(table, names, problems)
+    elif len(wide) > 1:
+        members = cells.select(outfit=pl.int_range(pl.len()), item=pl.concat_list(wide), **about)
+        members = members.explode("item").drop_nulls("item")
+    else:
         raise GoeswithError(
             f"{table.name} has the columns {', '.join(table.raw.columns[:12])}: an outfits table "
-            "needs outfit and item, or a column for each slot, such as top and bottom."
+            "needs outfit and item, or a column for each slot, such as top and bottom; and a "
+            "table of orders needs order_id and sku."
         )
-    return [tuple(filter(None, row)) for row in cells.select(wide).rows()]
+    return _sets_of_members(members, table, problems)
+
+
+def _sets_of_members(members: pl.DataFrame, table: Table, problems: list[str]) -> pl.DataFrame:
+    """A `weight` that differs within an outfit is its garments' own, and is passed over."""
+    sets = members.group_by("outfit", maintain_order=True).agg(
+        "item",
+        pl.col("date", "weight").first(ignore_nulls=True),
+        weights=pl.col("weight").drop_nulls().n_unique(),
+    )
+    given = sets["weight"].clear(sets.height) if (sets["weights"] > 1).any() else sets["weight"]
+    weights = given.str.replace(",", ".").cast(pl.Float64, strict=False)
+    if len(odd := given.filter(~weights.is_between(0, MAX_WEIGHT).fill_null(False)).drop_nulls()):
+        problems.append(
+            f"{table.name} has the weight {odd[0]!r}, so all its outfits count alike: "
+            f"write numbers from 0 to {MAX_WEIGHT}"
+        )
+        weights = weights.clear(sets.height)
+    days = baskets.days_in(sets["date"], table.name, problems)
+    sets = sets.with_columns(day=days, weight=weights.fill_null(1.0))
+    return sets_of(sets.filter(pl.col("weight") > 0), OUTFIT)

@@ -1,17 +1,23 @@
-"""What people decided by hand: items' fields and saved outfits. The latest decision wins."""
+"""What people decided by hand: items' fields, looks and steering. The latest decision wins."""
 
 import json
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
 
 from goeswith.catalog.schema import Outfit
 
 ADDED, PHOTO = "added", "photo"  # fields of an edit that are no column: a mark, and a digest
-OUTFIT = "saved outfit"  # the field of an entry whose subject is an outfit
-Key = tuple[str, str]  # an item's id or an outfit's ids as JSON, and a field
+HIDDEN = "hidden"
+OUTFIT = "saved outfit"  # the field of an entry whose subject is an outfit's ids
+REJECTED = "rejected"  # the value of such an entry, unless the outfit is saved
+STEER = "steer"  # the field of an entry whose subject is a kind of steering, and its names
+NO_ITEM = {OUTFIT, STEER}
+DATED_AFTER = 10**9  # the edits of a migrated store are only numbered
+Key = tuple[str, str]  # an item's id or some names as JSON, and a field
 
 
 @dataclass(frozen=True)
@@ -20,6 +26,12 @@ class Entry:
     value: Any = None
     undone: bool = False  # kept, so that a stale copy of the decision cannot bring it back
     basis: list[Any] | None = None  # what the catalogue said then, for a field that can lapse
+    style: str | None = None  # the handle that it was set for, if later colourways take it too
+
+    @property
+    def date(self) -> str | None:
+        moment = datetime.fromtimestamp(self.time // 10**9, UTC)
+        return moment.isoformat() if self.time > DATED_AFTER else None
 
 
 def timestamp(after: int = 0) -> int:
@@ -29,6 +41,10 @@ def timestamp(after: int = 0) -> int:
 
 def outfit_key(outfit: Iterable[str]) -> Key:
     return json.dumps(sorted(outfit)), OUTFIT
+
+
+def steer_key(kind: str, names: Iterable[str]) -> Key:
+    return json.dumps([kind, *names]), STEER
 
 
 @dataclass(frozen=True)
@@ -45,6 +61,13 @@ class Edits:
     def next_time(self) -> int:
         return timestamp(max((entry.time for entry in self.entries.values()), default=0))
 
+    def undoing(self, keys: Iterable[Key]) -> "Edits":
+        """The change that takes these decisions back."""
+        return Edits(dict.fromkeys(keys, Entry(self.next_time(), undone=True)))
+
+    def stands(self, key: Key) -> bool:
+        return key in self.entries and not self.entries[key].undone
+
     @cached_property
     def standing(self) -> list[tuple[Key, Entry]]:
         """The decisions that have not been undone, oldest first."""
@@ -56,13 +79,20 @@ class Edits:
         """The fields that were set, by id."""
         items: dict[str, dict[str, Any]] = {}
         for (item, name), entry in self.standing:
-            if name != OUTFIT:
+            if name not in NO_ITEM:
                 items.setdefault(item, {})[name] = entry.value
         return items
 
+    def about(self, kind: str) -> list[tuple[tuple[str, ...], Entry]]:
+        """The names and the entry of each standing decision of a `NO_ITEM` field."""
+        return [
+            (tuple(json.loads(key[0])), entry) for key, entry in self.standing if key[1] == kind
+        ]
+
     @cached_property
     def outfits(self) -> tuple[Outfit, ...]:
-        return tuple(tuple(json.loads(ids)) for (ids, name), _ in self.standing if name == OUTFIT)
+        """Those that are saved."""
+        return tuple(ids for ids, entry in self.about(OUTFIT) if entry.value != REJECTED)
 
     def photos(self) -> list[str]:
         return [fields[PHOTO] for fields in self.items.values() if PHOTO in fields]

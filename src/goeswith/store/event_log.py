@@ -7,11 +7,12 @@ from pathlib import Path
 
 import polars as pl
 
+from goeswith.catalog.evidence import DAY_SECONDS
 from goeswith.platforms.orders import pseudonym
 from goeswith.store.database import transaction
 
 VIEW, IMPRESSION, CLICK, ADD_TO_CART = KINDS = ("view", "impression", "click", "add_to_cart")
-KEPT_DAYS, DAY_SECONDS = 90, 86_400
+KEPT_DAYS = 90
 MAX_A_VISITOR, MAX_BYTES = 500, 2**30
 EVENTS = pl.Schema(
     {

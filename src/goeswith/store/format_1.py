@@ -18,7 +18,7 @@ def manifest(old: dict[str, Any]) -> dict[str, Any]:
     return old | {
         "slots": ["top", "bottom", "dress", "outerwear", "shoes", "bag", "accessory", "other"],
         "settings": {name: value for name, value in old["settings"].items() if name in known},
-        "config": {name: recipe[name] for name in ("seed", "sketches", "columns", "words")},
+        "config": recipe,
         "training": {"time": 0, "counts": {}},
         "reading": {
             "time": 0,

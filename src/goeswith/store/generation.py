@@ -2,7 +2,7 @@
 
 import io
 import json
-from dataclasses import asdict, replace
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 from safetensors.numpy import load_file, save
 
+from goeswith.catalog.evidence import with_sources
 from goeswith.catalog.schema import Origin
 from goeswith.catalog.slots import ALL_SLOTS
 from goeswith.features.blobs import BlobStore
@@ -91,7 +92,8 @@ def read(folder: Path, blobs: BlobStore) -> Snapshot:
         Parameters(weights, manifest["notes"], manifest["history"]),
         [Rule.from_json(rule) for rule in manifest["rules"]],
     )
-    config, items = Config(**manifest["config"]), table("items")
+    config = Config(*(manifest["config"][field.name] for field in fields(Config)))
+    items, outfits = table("items"), with_sources(table("outfits"))
     export = np.memmap(folder / "source.parquet", mode="r").data if manifest["source"] else None
     origin = manifest["reading"].get("origin")
     reading = manifest["reading"] | {
@@ -101,7 +103,7 @@ def read(folder: Path, blobs: BlobStore) -> Snapshot:
     }
     return Snapshot(
         Reading(**reading),
-        Training(**manifest["training"], model=model, config=config, outfits=table("outfits")),
+        Training(**manifest["training"], model=model, config=config, outfits=outfits),
         Edits.from_rows(manifest["edits"]),
         Items(items, Photos(EncoderSpec(**manifest["encoder"]), blobs)),
         table("originals") if manifest["format"] > 1 else items.clear(),

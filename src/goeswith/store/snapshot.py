@@ -17,7 +17,6 @@ class Config:
     """The choices made at `train`, which `update` and `retrain` repeat."""
 
     seed: int = 0
-    sketches: bool = True
     columns: dict[str, str] = field(default_factory=dict)
     words: dict[str, dict[str, list[str]]] = field(default_factory=dict)
 
@@ -43,7 +42,7 @@ class Training:
     time: int
     model: Model
     config: Config
-    outfits: pl.DataFrame  # an `outfit_table`, whose items the catalogue may have dropped
+    outfits: pl.DataFrame  # `as_evidence`, whose items the catalogue may have dropped
     counts: dict[
         str, int
     ]  # of the "items", and of those with "photos" and with "text"; and "turnover"

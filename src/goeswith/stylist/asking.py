@@ -11,6 +11,8 @@ from goeswith.pipeline.answers import Matches, PhotoRating
 from goeswith.pipeline.queries import Photo, outfit_query, partner_slots, query_of
 from goeswith.pipeline.sketches import sketch
 from goeswith.ranking import looks, rating
+from goeswith.ranking.boosts import bonus_for
+from goeswith.ranking.dressing import dress
 from goeswith.ranking.filters import Filters, as_ids, eligible
 from goeswith.ranking.matches import find_matches
 from goeswith.ranking.results import Look, Rating
@@ -58,7 +60,8 @@ class Asking(Core):
         index, query = state.index, query_of(state, as_ids(items), photo, title, query_slot)
         slots, pinned = partner_slots(index, query.pieces, slot), index.rows(as_ids(pins))
         passing, k = eligible(index, filters), whole("k", k, 1)
-        found = find_matches(index, query.pieces, slots, passing, k, pinned, diversity)
+        bonus = bonus_for(index, query.pieces.rows, None if query.new is None else query.new.frame)
+        found = find_matches(index, query.pieces, slots, passing, k, pinned, diversity, bonus)
         return Matches(found, query.guesses)
 
     def similar(
@@ -167,14 +170,15 @@ class Asking(Core):
             **filters: See `Filters`.
 
         Returns:
-            The looks, best first; none, and a logged warning that says why, if no look suits.
+            The looks: those with pinned partners, those that were saved, and then the best. None,
+            and a logged warning that says why, if no look suits.
         """
         state, names = self.state, [*as_ids(items), *as_ids(pins)]
         anchors = query_of(state, names).pieces if names else state.index.all_items[:0]
         wanted = None if extras is None else [check_slot(s, looks.EXTRAS) for s in as_ids(extras)]
         passing, k = eligible(state.index, filters), whole("k", k, 1, MAX_LOOKS)
         day = Day(temperature, occasion)
-        return looks.complete(state.index, anchors, passing, k, budget, wanted, day)
+        return dress(state.index, anchors, passing, k, budget, wanted, day)
 
     def rate(
         self,

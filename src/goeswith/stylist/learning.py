@@ -11,6 +11,7 @@ from goeswith.features.photos import PhotoOptions, Photos
 from goeswith.knowledge.rules.files import RuleFiles
 from goeswith.models.registry import DEFAULT_MODEL, make_settings
 from goeswith.pipeline import training, updating
+from goeswith.pipeline.evidence import Traces
 from goeswith.pipeline.outcomes import Sync
 from goeswith.pipeline.preparing import Inputs, prepare
 from goeswith.pipeline.session import Session
@@ -52,18 +53,19 @@ class Learning(Core):
         Args:
             catalog: A table, a shop's export, a folder, a data frame, or the address of a shop
                 or a feed.
-            outfits: A table of outfits or orders, or a list of lists of ids.
+            outfits: A table of outfits or orders, a shop's export of orders or links, or a list
+                of lists of ids; or a list of any of those.
             model: The model's name.
             seed: The same seed gives the same result on the same machine.
             device: `cpu`, `cuda` or `mps`; by default the best there is.
             rules: One or more TOML files of style rules.
-            sketches: False skips whatever is done only for drawing.
+            sketches: Has no effect: nothing is trained only for drawing.
             settings: The model's settings, by name.
             columns: Your header for each of our columns, as in `{"id": "Ref"}`.
             vocabulary: A TOML file of more words for garments, colours and brands.
             encoder: The image encoder's name on the hub, or its folder.
             ray: The address of a Ray cluster to read the photos on.
-            edits_from: A store whose edits and saved outfits to learn from too.
+            edits_from: A store whose edits, saved looks, steering and clicks to take too.
             **more_settings: More of the model's settings.
 
         Returns:
@@ -72,14 +74,15 @@ class Learning(Core):
         settings, time = {**(settings or {}), **more_settings}, timestamp()
         make_settings(model, settings)  # mistakes show before the photos are read
         seed, edits, photos = whole("seed", seed, 0), Edits(), Photos(EncoderSpec(str(encoder)))
+        traces = Traces.of(None if edits_from is None else Store(edits_from).folder)
         if edits_from is not None:
             store = Store(edits_from)
             store.version()  # which notices a lost log
             edits, photos = store.edits(), Photos(photos.encoder, store.blobs)
         inputs = Inputs(_read(catalog, columns), outfits, rules, vocabulary, edits)
         prepared = prepare(inputs, [model], photos, PhotoOptions(device, ray), time)
-        config = Config(seed, sketches, dict(columns or {}), prepared.words)
-        return cls(Session(training.train(prepared, model, settings, config, device)))
+        config = Config(seed, dict(columns or {}), prepared.words)
+        return cls(Session(training.train(prepared, model, settings, config, device, traces)))
 
     def update(
         self,
@@ -137,7 +140,9 @@ class Learning(Core):
         with self._session.writing:
             self.reload()
             state, options = self.state, PhotoOptions(device, ray)
-            self._session.state, done = sync(state, options, _now(state), allow_drop=allow_drop)
+            self._session.state, done = sync(
+                state, options, _now(state), self.folder, allow_drop=allow_drop
+            )
             if self.folder:
                 self.save(self.folder)
             return done
@@ -151,18 +156,19 @@ class Learning(Core):
         device: str | None = None,
         settings: Mapping[str, Any] | None = None,
     ) -> None:
-        """Fit the model again on what is stored, saved outfits included. Then call `save`.
+        """Fit the model again on what is stored, and the latest clicks. Then call `save`.
 
         Args:
-            outfits: Outfits to replace the stored ones. Those saved by hand stay.
+            outfits: As for `train`, to replace those that were given before. Saved looks, and
+                the orders that `sync` read, stay.
             rules: Files to replace the stored rules, or to join them if they say `keep_stored`.
-            sketches: As for `train`; by default as before.
+            sketches: As for `train`.
             device: As for `train`.
             settings: The model's settings to change.
         """
         with self._session.writing:
             self._session.state = training.retrain(
-                self.state, outfits, rules, sketches, settings or {}, device
+                self.state, outfits, rules, settings or {}, device, Traces.of(self.folder)
             )
 
 
