@@ -1,5 +1,6 @@
 """The contract that every model keeps."""
 
+import hashlib
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -10,8 +11,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from goeswith.catalog.outfits import Rows
-from goeswith.catalog.slots import SLOTS
+from goeswith.catalog.outfits import Rows, pairs_of
+from goeswith.catalog.slots import SLOTS, check_slot
 from goeswith.errors import GoeswithError
 from goeswith.features.items import Items
 from goeswith.knowledge.rules.rule import Rule
@@ -37,6 +38,19 @@ class TrainingData:
     device: str | None = None
     weights: Scores | None = None  # how much each outfit counts. None: 1 each
     styled: NDArray[np.bool_] | None = None  # put together to be worn, not just bought. None: all
+
+    def pairs(self, first: str, second: str) -> Rows:
+        """[pairs, 2]: the rows of the items of two slots that the outfits put together."""
+        return pairs_of(self.outfits, self.items.slots, (check_slot(first), check_slot(second)))
+
+    def fingerprint(self, *choices: object) -> str:
+        """Names a training run, so that only the very same run resumes it."""
+        digest = hashlib.sha256(repr((choices, self.seed, self.rules)).encode())
+        digest.update(self.items.photos.encoder.tag.encode())
+        digest.update(self.items.frame.drop("image", "_stamp").hash_rows().to_numpy().tobytes())
+        for outfits in (self.outfits, self.validation or []):
+            digest.update(b"|".join(outfit.tobytes() for outfit in outfits))
+        return digest.hexdigest()[:24]
 
 
 @dataclass(frozen=True)
@@ -77,6 +91,14 @@ class Model(ABC):
     def score(self, queries: Arrays, own: int, candidates: Arrays, slot: int) -> Scores:
         first, *rest = self.terms(queries, own, candidates, slot).values()
         return reduce(operator.iadd, rest, first)  # in place: an export adds up large blocks
+
+    def blank_scores(self, vectors: Arrays, outfits: list[Rows], choices: Rows) -> Scores | None:
+        """How well each of its `choices` completes each outfit, if it reads outfits whole."""
+        return None
+
+    def outfit_scores(self, vectors: Arrays, outfits: list[Rows]) -> Scores | None:
+        """How good each outfit is, if it reads outfits whole."""
+        return None
 
     def phrases(self, queries: Arrays, own: int, candidates: Arrays, slot: int) -> Phrases:
         """Words for a term, a query and a candidate, where the model can be specific."""

@@ -7,6 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any
 
 from goeswith.errors import GoeswithError
+from goeswith.models import custom
 from goeswith.models.base import Model
 from goeswith.system.validation import validate
 
@@ -18,6 +19,7 @@ DEFAULT_MODEL = "mgcm-plus"
 MODELS: dict[str, tuple[str, dict[str, Any]]] = {
     "mgcm-plus": ("plus.model.MgcmPlus", {}),
     "mgcm": ("published.mgcm.Mgcm", {}),
+    "mgcm-mrr": ("published.mgcm.Mgcm", {"dimensions": 256, "alpha": 0.6}),
     "mgcm-v": ("published.mgcm.Mgcm", {"text": False}),
     "mgcm-t": ("published.mgcm.Mgcm", {"photos": False, "template": False}),
     "mgcm-no-pixel": ("published.mgcm.Mgcm", {"gamma": 0.0}),
@@ -33,14 +35,21 @@ MODELS: dict[str, tuple[str, dict[str, Any]]] = {
     "ibr-vc": ("published.ibr.Ibr", {"text": "cnn"}),
     "exibr": ("published.ibr.Ibr", {"text": "bag"}),
     "bi-lstm": ("published.bi_lstm.BiLstm", {}),
+    "type-aware": ("published.type_aware.TypeAware", {}),
+    "outfit-transformer": ("published.outfit_transformer.OutfitTransformer", {}),
     "pop": ("published.blind.Pop", {}),
     "rand": ("published.blind.Rand", {}),
 }
 
 
 def model_class(name: str) -> type[Model]:
+    """A name with a colon is a user's class, which is looked up but not imported."""
+    if ":" in name:
+        return custom.adapter(custom.find(name))
     if name not in MODELS:
-        raise GoeswithError(f"There is no model {name!r}: use one of {', '.join(MODELS)}.")
+        raise GoeswithError(
+            f"There is no model {name!r}: use one of {', '.join(MODELS)}, or package.module:Class."
+        )
     module, _, attribute = MODELS[name][0].rpartition(".")
     found: type[Model] = getattr(importlib.import_module(f"goeswith.models.{module}"), attribute)
     return found
@@ -52,14 +61,19 @@ def setting_names(name: str) -> list[str]:
 
 def make_settings(name: str, changes: Mapping[str, Any]) -> Any:
     """The model's settings with these changes, which may be given as text."""
-    settings = model_class(name).Settings(**MODELS[name][1])
+    settings = model_class(name).Settings(**MODELS[name][1] if name in MODELS else {})
+    return changed(settings, changes, name)
+
+
+def changed(settings: Any, changes: Mapping[str, Any], name: str) -> Any:
     if not changes:
         return settings
-    return dataclasses.replace(settings, **validate(_checker(name), changes, f"{name} setting"))
+    checker = _checker(settings.__class__)
+    return dataclasses.replace(settings, **validate(checker, changes, f"{name} setting"))
 
 
 @cache
-def _checker(name: str) -> type["BaseModel"]:
+def _checker(kind: type) -> type["BaseModel"]:
     from pydantic import BeforeValidator, ConfigDict, Field, create_model
 
     def checked(setting: str, default: Any) -> Any:
@@ -67,10 +81,12 @@ def _checker(name: str) -> type["BaseModel"]:
             return bool
         if isinstance(default, str):
             return Annotated[str, BeforeValidator(str)]
+        if issubclass(kind, custom.CustomSettings):  # only its author knows their limits
+            return type(default)
         least = 1 if isinstance(default, int) and default else 0
         most = 1 if setting in FRACTIONS else None
         return Annotated[type(default), Field(ge=least, le=most, allow_inf_nan=False)]
 
-    defaults = dataclasses.asdict(model_class(name).Settings())
+    defaults = dataclasses.asdict(kind())
     fields: dict[str, Any] = {key: (checked(key, value), value) for key, value in defaults.items()}
     return create_model("Settings", __config__=ConfigDict(extra="forbid"), **fields)

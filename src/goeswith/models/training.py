@@ -1,6 +1,5 @@
 """The one training loop: progress, selection on validation, early stopping and resuming."""
 
-import hashlib
 import json
 import logging
 import math
@@ -26,6 +25,7 @@ from goeswith.system.progress import track
 log = logging.getLogger("goeswith")
 Step = tuple[str, Tensor]  # an optimiser's name, and the loss for it to descend
 CHECKPOINT_SHARE = 0.03  # of the training time, at most
+fingerprint = TrainingData.fingerprint
 
 
 class TrainingTask(ABC):
@@ -38,6 +38,9 @@ class TrainingTask(ABC):
     @abstractmethod
     def steps(self, epoch: int, rng: np.random.Generator) -> Iterator[Step]:
         """The epoch's losses. The loop updates the weights before it asks for the next one."""
+
+    def settle(self, rng: np.random.Generator) -> None:  # noqa: B027
+        """Anything that must follow an epoch before the network is fit to score."""
 
     def validate(self) -> float | None:
         """A figure on held-out data, higher being better; None if nothing is held out."""
@@ -69,16 +72,6 @@ def seeded(*seed: int) -> Iterator[np.random.Generator]:
         torch.set_deterministic_debug_mode(before)
 
 
-def fingerprint(data: TrainingData, *choices: object) -> str:
-    """Names a training run, so that only the very same run resumes it."""
-    digest = hashlib.sha256(repr((choices, data.seed, data.rules)).encode())
-    digest.update(data.items.photos.encoder.tag.encode())
-    digest.update(data.items.frame.drop("image", "_stamp").hash_rows().to_numpy().tobytes())
-    for outfits in (data.outfits, data.validation or []):
-        digest.update(b"|".join(outfit.tobytes() for outfit in outfits))
-    return digest.hexdigest()[:24]
-
-
 def train(
     task: TrainingTask, label: str, key: str, seed: int, epochs: int, patience: int | None = None
 ) -> History:
@@ -91,6 +84,7 @@ def train(
             break
         with seeded(seed, epoch) as rng:
             figures = _epoch(task, f"{label}, epoch {epoch + 1}", epoch, rng)
+            task.settle(rng)
         task.network.eval()
         with torch.no_grad():
             if (validation := task.validate()) is not None:

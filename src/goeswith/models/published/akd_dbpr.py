@@ -12,8 +12,8 @@ from goeswith.knowledge.rules.matching import fires
 from goeswith.knowledge.rules.rule import Rule
 from goeswith.models.base import Arrays, Scores
 from goeswith.models.published.dbpr import ContentModel, DbprNetwork, DbprSettings
+from goeswith.models.published.feeding import as_tensors
 from goeswith.models.published.network import Batch, Sizes, Tensors, mean
-from goeswith.models.published.neural import as_tensors
 from goeswith.models.published.pairs import TOP
 
 

@@ -6,7 +6,6 @@ from typing import Self
 
 import numpy as np
 
-from goeswith.catalog.outfits import pairs_of
 from goeswith.features.items import Items
 from goeswith.models.base import Arrays, Parameters, Scores, TrainingData
 from goeswith.models.published.pairs import PairModel, PairSettings
@@ -19,7 +18,7 @@ class Pop(PairModel):
 
     @classmethod
     def fit(cls, name: str, settings: PairSettings, data: TrainingData) -> Self:
-        bottoms = pairs_of(data.outfits, data.items.slots, settings.slots)[:, 1]
+        bottoms = data.pairs(*settings.slots)[:, 1]
         counts = Counter(data.items.frame["id"].gather(bottoms))
         return cls(name, settings, Parameters(notes={"counts": counts}), data.rules)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import torch
 from torch import nn
 
-from goeswith.models.published.network import Network, NetworkSettings, Sizes, Tensors
+from goeswith.models.published.network import LoopSettings, Network, NetworkSettings, Sizes, Tensors
 from goeswith.models.published.neural import NeuralModel
 
 
@@ -19,7 +19,7 @@ class DbprSettings(NetworkSettings):
 class ContentNetwork(Network):
     """A network on the frozen photo features and the TextCNN, whichever the catalogue has."""
 
-    def __init__(self, settings: NetworkSettings, sizes: Sizes) -> None:
+    def __init__(self, settings: LoopSettings, sizes: Sizes) -> None:
         super().__init__(settings, sizes)
         self.text = self.text_cnn() if sizes.words else None
         widths = {"photo": sizes.features, "text": self.text.size if self.text else 0}

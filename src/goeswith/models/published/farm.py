@@ -18,7 +18,7 @@ MATCHED_LAYERS = (4, 3, 2)  # of the bottom's encoder, each against the decoder'
 @dataclass(frozen=True)
 class FarmSettings(NetworkSettings):
     epochs: int = 30
-    patience: int = 8
+    patience: int = 5
     learning_rate: float = 2e-4
     width: int = 64
     dimensions: int = 128

@@ -18,7 +18,7 @@ from goeswith.models.training import Step
 @dataclass(frozen=True)
 class MgcmSettings(NetworkSettings):
     epochs: int = 30
-    patience: int = 8
+    patience: int = 5
     learning_rate: float = 2e-4
     width: int = 64  # of the first convolution; the others have 2, 4, 8, 8 and 8 times as many
     dimensions: int = 128

@@ -17,7 +17,7 @@ Tensors = dict[str, Tensor]
 
 
 @dataclass(frozen=True)
-class NetworkSettings(PairSettings):
+class LoopSettings:
     epochs: int = 40
     patience: int = 3
     batch_size: int = 64
@@ -26,6 +26,11 @@ class NetworkSettings(PairSettings):
     word_size: int = 300
     text_maps: int = 100
     word2vec: str = ""
+
+
+@dataclass(frozen=True)
+class NetworkSettings(LoopSettings, PairSettings):
+    """Of a network that knows one pair of slots."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +62,7 @@ class Batch:
 class Network(nn.Module):
     """Its inputs are `pixels`, `features`, `words` and `rules`, for the names in `reads`."""
 
-    def __init__(self, settings: NetworkSettings, sizes: Sizes) -> None:
+    def __init__(self, settings: LoopSettings, sizes: Sizes) -> None:
         super().__init__()
         self.settings, self.sizes = settings, sizes
 
@@ -100,7 +105,7 @@ class Network(nn.Module):
 
 def full(tensors: Tensors) -> Tensors:
     """Scores are differences of large sums, which bfloat16 would round away."""
-    return {name: tensor.float() for name, tensor in tensors.items()}
+    return {k: v.float() if v.is_floating_point() else v for k, v in tensors.items()}
 
 
 def mean(values: Tensor) -> Tensor:
