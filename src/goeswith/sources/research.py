@@ -1,8 +1,8 @@
 """Read the public research sets in their published layouts."""
 
-import json
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -11,26 +11,29 @@ from goeswith.catalog.schema import Catalog, Outfit, Splits
 from goeswith.catalog.tables import first_of, from_records, read_table, read_text
 from goeswith.catalog.vocabulary import Vocabulary
 from goeswith.errors import GoeswithError
+from goeswith.sources import polyvore
 
 PARTS = ("train", "valid", "test")
+GECO_PARTS = {"train": "train", "val": "valid", "dev": "valid", "tes": "test"}  # by file name
 MANGO_SLOTS = {
     "Footwear": "shoes", "Bags": "bag", "Accessories": "accessory", "Tops": "top",
     "Bottoms": "bottom", "Dresses and jumpsuits": "dress", "Outerwear": "outerwear",
 }  # fmt: skip
 MANGO_FABRICS = {"J": "denim", "K": "jersey", "L": "leather", "O": "faux leather", "T": "knit"}
-POLYVORE_SLOTS = {
-    "tops": "top", "bottoms": "bottom", "all-body": "dress", "outerwear": "outerwear",
-    "shoes": "shoes", "bags": "bag",
-}  # fmt: skip
 
 
 def recognise(folder: Path) -> Callable[[Path], Catalog] | None:
-    layouts = {
+    layouts: dict[str, Callable[[Path], Catalog]] = {
         "dataset/product_data.csv": _mango,
         "train_ijk_shuffled_811.txt": _fashionvc_triplets,
         "gnd_top_bottom_pairs.csv": _fashionvc_pairs,
-        "polyvore_item_metadata.json": _polyvore,
+        "data/exp_id/train_ijk_shuffled_811.txt": partial(
+            _fashionvc_triplets, texts_in="data_process/processed_text", triplets_in="data/exp_id"
+        ),
+        polyvore.MARYLAND: polyvore.read_maryland,
     }
+    if polyvore.is_outfits(folder):
+        return polyvore.read_outfits
     found = next((reader for name, reader in layouts.items() if (folder / name).exists()), None)
     return found or (
         _geco if (folder / "img").is_dir() and any(folder.glob("files/*.csv")) else None
@@ -110,10 +113,10 @@ def _with_splits(items: list[dict[str, str | None]], name: str, splits: Splits) 
     return Catalog(from_records(items), name, outfits=outfits, splits=splits)
 
 
-def _fashionvc_triplets(folder: Path) -> Catalog:
+def _fashionvc_triplets(folder: Path, texts_in: str = "", triplets_in: str = "") -> Catalog:
     items = []
     for side in ("top", "bottom"):
-        ids, texts = _lines(folder / f"{side}_id.txt"), _lines(folder / f"{side}_text.txt")
+        ids, texts = (_lines(folder / texts_in / f"{side}_{kind}.txt") for kind in ("id", "text"))
         if len(ids) != len(texts):
             raise GoeswithError(
                 f"{side}_id.txt and {side}_text.txt differ in length: get both again."
@@ -123,7 +126,7 @@ def _fashionvc_triplets(folder: Path) -> Catalog:
             items.append(_side_item(folder, item, f"{item}.jpg", title=text.strip()))
 
     def triplets(part: str) -> list[tuple[Outfit, list[str]]]:
-        rows = map(str.split, _lines(folder / f"{part}_ijk_shuffled_811.txt"))
+        rows = map(str.split, _lines(folder / triplets_in / f"{part}_ijk_shuffled_811.txt"))
         return [(_pair(*row[:2]), row[2:]) for row in rows if len(row) > 1]
 
     return _with_splits(items, "FashionVC", _splits({part: triplets(part) for part in PARTS}))
@@ -146,7 +149,7 @@ def _geco(folder: Path) -> Catalog:
     for path in sorted(folder.glob("files/*.csv")):
         cells = read_table(path, {"tshirt", "positive_pant"}).cells()
         if {"tshirt", "positive_pant"} <= set(cells.columns):
-            part = next((p for p in PARTS if p[:3] in path.stem.lower()), "train")
+            part = next((p for word, p in GECO_PARTS.items() if word in path.stem.lower()), "train")
             rows = cells.select("tshirt", "positive_pant", "^neg_\\d+$").rows()
             triplets[part] += [(_pair(*row[:2]), list(filter(None, row[2:]))) for row in rows]
     splits = _splits(triplets)
@@ -154,36 +157,3 @@ def _geco(folder: Path) -> Catalog:
     ids = dict.fromkeys(item for group in named for item in group)
     items = [_side_item(folder, item, f"img/{item.partition('/')[2]}.jpg") for item in ids]
     return _with_splits(items, "GeCo", splits)
-
-
-def _polyvore(folder: Path) -> Catalog:
-    version = folder / ("nondisjoint" if (folder / "nondisjoint").is_dir() else "disjoint")
-    try:
-        metadata = json.loads(read_text(folder / "polyvore_item_metadata.json"))
-        parts = {
-            part: [
-                tuple(str(member["item_id"]) for member in outfit["items"])
-                for outfit in json.loads(read_text(version / f"{part}.json"))
-            ]
-            for part in PARTS
-        }
-    except (json.JSONDecodeError, KeyError, TypeError) as error:
-        raise GoeswithError(
-            f"{folder} is not Polyvore as published ({error}): get it again."
-        ) from None
-    used = {item for outfits in parts.values() for outfit in outfits for item in outfit}
-    items = [
-        {
-            "id": item,
-            "title": fields.get("title") or fields.get("url_name"),
-            "description": fields.get("description"),
-            "category": fields.get("semantic_category"),
-            "slot": POLYVORE_SLOTS.get(fields.get("semantic_category"), "accessory"),
-            "image": f"images/{item}.jpg" if (folder / "images").is_dir() else None,
-        }
-        for item, fields in metadata.items()
-        if item in used
-    ]
-    return _with_splits(
-        items, "Polyvore Outfits", Splits(parts["train"], parts["valid"], parts["test"])
-    )
