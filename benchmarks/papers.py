@@ -1,89 +1,115 @@
-"""Regenerate the papers' tables: python benchmarks/papers.py MANGO FASHIONVC [MODEL...]
+"""Regenerate the papers' tables: python benchmarks/papers.py DATA RUNS [JOB...]
 
-Each result is written to docs/results/papers.json as it arrives, and the tables in docs/papers.md
-are rewritten from that file. Naming models reruns only those; `--tables` reruns none.
+DATA holds the folders `mango` and `fashionvc`. Every finished run is kept under RUNS, so the same
+command resumes, within a run too. Each rival is trained at three learning rates, and its row is
+the best on validation. The jobs go in order of their worth for their cost, and `--tables` writes
+docs/results/papers.json and the tables in docs/papers.md from those that have finished. A JOB such
+as `mango/mgcm/*` picks some, `--again` repeats them, and `--list` shows which are left.
 """
 
 import argparse
+import logging
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatch
+from functools import cache
 from pathlib import Path
 
-from records import Records, fill, markdown
+from goeswith.evaluation import splits
+from goeswith.evaluation.entries import Entry
+from goeswith.evaluation.rounds import Round, Terms
+from goeswith.evaluation.runs import RECORD
+from goeswith.features.photos import PhotoOptions, Photos
+from goeswith.pipeline.preparing import Inputs, prepare
+from goeswith.sources.catalogs import read_catalog
 
-from goeswith import evaluate
-from goeswith.models.registry import MODELS
-
-GENERATIVE = [
-    "mgcm", "mgcm-v", "mgcm-t", "mgcm-no-pixel", "mgcm-no-template", "pix2pix-cm", "cyclegan-cm",
-    "farm",
+SEED, MAX_EPOCHS = 0, 100
+SPLITS = {"mango": "44/8/48", "fashionvc": "own"}
+PATIENCE = {"mango": 4, "fashionvc": 2}  # FashionVC's epochs are eight times as long
+ON_PIXELS = [
+    "mgcm", "mgcm-no-template", "farm", "mgcm-no-pixel", "mgcm-v", "pix2pix-cm", "cyclegan-cm",
+    "mgcm-mrr",
 ]  # fmt: skip
-BUDGET = {"width": 32, "epochs": 12}
 ON_TEXT = [
-    "mgcm-plus", "pop", "rand", "exibr", "ibr-vc", "bpr-dae", "dbpr", "akd-dbpr-p", "akd-dbpr-q",
-    "mgcm-t",
+    "dbpr", "akd-dbpr-q", "akd-dbpr-p", "bpr-dae", "exibr", "ibr-vc", "mgcm-t", "type-aware",
+    "outfit-transformer",
 ]  # fmt: skip
-# As published, on FashionVC with its photos: AUC and MRR, or AUC alone.
-MGCM = {
-    "pop": (0.4364, 0.1989), "bi-lstm": (0.5464, 0.3299), "ibr": (0.6189, 0.4391),
-    "ibr-vc": (0.6807, 0.4548), "bpr-dae": (0.7826, 0.6214), "farm": (0.5842, 0.3710),
-    "cyclegan-cm": (0.8292, 0.6884), "pix2pix-cm": (0.8341, 0.6932), "mgcm": (0.8724, 0.7293),
-    "mgcm-v": (0.8160, 0.6759), "mgcm-t": (0.6578, 0.5933), "mgcm-no-pixel": (0.8173, 0.6681),
-    "mgcm-no-template": (0.7615, 0.6546),
-}  # fmt: skip
-CHAPTER = {
-    "pop": (0.4206,), "rand": (0.5094,), "ibr": (0.6075,), "exibr": (0.7033,),
-    "bpr-dae": (0.7616,), "dbpr": (0.7704,), "akd-dbpr-p": (0.7843,), "akd-dbpr-q": (0.7852,),
-}  # fmt: skip
-TABLES = {
-    "table-1": (MGCM, [*list(MGCM)[:9], "mgcm-plus"]),
-    "table-2": (MGCM, ["mgcm-v", "mgcm-t", "mgcm"]),
-    "table-3": (MGCM, ["mgcm-no-pixel", "mgcm-no-template", "mgcm"]),
-    "table-4.2": (CHAPTER, [*CHAPTER, "mgcm-plus"]),
-    "blind": ({}, ["popularity", "count table", "backdrop colour"]),
+ON_FEATURES = [*ON_TEXT, "ibr", "bi-lstm"]
+PIXEL_RATES, RATES = (6e-4, 2e-4, 2e-3), (1e-3, 3e-4, 3e-3)
+DEFAULTS = {
+    "mgcm-plus": ({}, False),
+    "mgcm-plus, tops and bottoms alone": ({}, True),
+    "mgcm-plus, no prior": ({"prior": False}, False),
+    "mgcm-plus, both": ({"prior": False}, True),
 }
-COLUMNS = [
-    ("Mango", "auc"), ("Mango", "mrr"), ("Mango", "fair_auc"), ("FashionVC text", "auc"),
-    ("FashionVC text", "mrr"),
-]  # fmt: skip
 
 
-def measure(records: Records, name: str, folder: Path, model: str) -> None:
-    settings = BUDGET if model in GENERATIVE else {}
-    shoots = "shoot" if (folder / "shoots.csv").exists() else None
-    report = evaluate(folder, models=[model], settings=settings, fair_within=shoots)
-    for result in report.to_json()["results"]:
-        records.put(name, result["model"], {**result, "setup": report.setup})
-    print(name, model, report[model].figures["auc"], report[model].seconds, flush=True)
+@dataclass(frozen=True)
+class Job:
+    data: str
+    row: str
+    rate: float | None = None
+    settings: dict = field(default_factory=dict)
+    pair_only: bool = False
+
+    @property
+    def name(self) -> str:
+        return f"{self.data}/{self.row}/{self.rate or 'default'}"
+
+    def entry(self) -> Entry:
+        budget = {"epochs": MAX_EPOCHS, "patience": PATIENCE[self.data], "learning_rate": self.rate}
+        entry = Entry.of(self.row.partition(",")[0]).changed(budget if self.rate else self.settings)
+        return replace(entry, pair_only=self.pair_only)
 
 
-def table(records: Records, published: dict, models: list[str]) -> str:
-    def cell(name: str, model: str, metric: str) -> str:
-        figure = records.get(name, model).get("figures", {}).get(metric)
-        return f"{figure['value']:.3f}" if figure else ""
+def jobs() -> list[Job]:
+    def at(data: str, models: list[str], rates: tuple[float, ...]) -> list[Job]:
+        return [Job(data, model, rate) for rate in rates for model in models]
 
-    rows = [
-        [
-            f"`{model}`",
-            " / ".join(f"{value:.3f}" for value in published.get(model, ())),
-            *(cell(name, model, metric) for name, metric in COLUMNS),
-        ]
-        for model in models
+    return [
+        *(Job(data, row, None, *how) for data in SPLITS for row, how in DEFAULTS.items()),
+        *(Job(data, row) for data in SPLITS for row in ("pop", "rand")),
+        *at("mango", ON_FEATURES, RATES),
+        *at("mango", ON_PIXELS, PIXEL_RATES[:1]),
+        *at("fashionvc", ON_TEXT, RATES),
+        *at("mango", ON_PIXELS, PIXEL_RATES[1:]),
     ]
-    header = ["model", "published", *(f"{name} {metric}" for name, metric in COLUMNS)]
-    return markdown(header, rows)
+
+
+@cache
+def round_of(folder: Path) -> tuple[Round, dict]:
+    """The data set's one round, and the rules by model."""
+    catalog = read_catalog(folder)
+    prepared = prepare(Inputs(catalog), ["mgcm-plus", "dbpr"], Photos(), PhotoOptions())
+    ids = prepared.items.frame["id"].to_list()
+    parts = splits.divide(SPLITS[folder.name], prepared.outfits, catalog.splits, ids, SEED)
+    terms = Terms(fair_within="shoot" if folder.name == "mango" else None)
+    return Round(0, SEED, prepared.items, *parts, terms), prepared.rules
+
+
+def work(job: Job, data: Path, runs: Path) -> None:
+    (asked, rules), entry = round_of(data / job.data), job.entry()
+    run = asked.run(entry, rules.get(entry.name, rules["dbpr"]), None, None)
+    run.save(runs / job.name)
+    print(f"{job.name}: validation {run.validation}, {run.seconds} s", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("mango", type=Path)
-    parser.add_argument("fashionvc", type=Path)
-    parser.add_argument("models", nargs="*", default=list(MODELS))
-    parser.add_argument("--tables", action="store_true")
-    arguments, records = parser.parse_args(), Records("papers")
-    for model in [] if arguments.tables else arguments.models:
-        measure(records, "Mango", arguments.mango, model)
-        if model in ON_TEXT:
-            measure(records, "FashionVC text", arguments.fashionvc, model)
-    fill("papers.md", {name: table(records, *spec) for name, spec in TABLES.items()})
+    parser.add_argument("data", type=Path)
+    parser.add_argument("runs", type=Path)
+    parser.add_argument("jobs", nargs="*", default=["*"])
+    for flag in ("--again", "--list", "--tables"):
+        parser.add_argument(flag, action="store_true")
+    arguments = parser.parse_args()
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger("goeswith").setLevel(logging.INFO)
+    chosen = {job.name: job for name in arguments.jobs for job in jobs() if fnmatch(job.name, name)}
+    for name, job in chosen.items():
+        if arguments.again or not (arguments.runs / name / RECORD).exists():
+            if arguments.list:
+                print(name)
+            else:
+                work(job, arguments.data, arguments.runs)
 
 
 if __name__ == "__main__":

@@ -40,15 +40,57 @@ def test_mrr_and_recall_are_scikit_learns(scores, k):
     )
 
 
+@given(
+    st.lists(st.integers(0, 5), min_size=1, max_size=20), st.lists(st.integers(0, 5), min_size=1)
+)
+def test_the_auc_of_outfits_is_scikit_learns(real, made_up):
+    good = np.arange(len(real + made_up)) < len(real)
+    parts = metrics.separation(np.array(real + made_up), good)
+    assert parts.mean() == pytest.approx(roc_auc_score(good, real + made_up))
+
+
+def test_a_paired_interval_finds_a_gap_that_two_intervals_hide():
+    rng, clusters = np.random.default_rng(0), np.arange(300)
+    hard = rng.random(300)
+    worse, better = (
+        metrics.estimate(hard + rng.normal(gap, 0.02, 300), clusters) for gap in (0, 0.01)
+    )
+    assert better.figure().low < worse.figure().high
+    assert 0 < (better - worse).figure().low < 0.01
+
+
+def test_more_seeds_on_the_same_questions_are_not_more_evidence():
+    values, clusters = np.random.default_rng(0).random(200), np.arange(200)
+    seeds = np.repeat([0, 1, 2], 200)
+    once = metrics.estimate(values, clusters).figure()
+    same, lucky = (
+        metrics.estimate(np.tile(values, 3) + luck * seeds, np.tile(clusters, 3), seeds).figure()
+        for luck in (0, 0.2)
+    )
+    assert same.high - same.low == pytest.approx(once.high - once.low, rel=0.15)
+    assert lucky.high - lucky.low > 3 * (once.high - once.low)
+
+
+@pytest.mark.parametrize("kind", ["random", "new-arrivals"])
+def test_folds_test_everything_once(kind):
+    ids = [str(n) for n in range(400)]
+    outfits = [(ids[n], ids[n + 1]) for n in range(0, 400, 2)]
+    folds = [divide(kind, outfits, None, ids, 0, (n, 4)) for n in range(4)]
+    tested = [x for splits, new in folds for x in (new or map(frozenset, splits.test))]
+    assert len(tested) == len(set(tested)) == (200 if kind == "random" else 400)
+    assert all(set(s.test).isdisjoint(s.train + s.valid) and s.valid for s, _ in folds)
+
+
 def test_a_constant_score_gains_nothing_from_ties():
     assert metrics.reciprocal_rank(*marked([0] * 10))[0] == pytest.approx(1 / 5.5)
     assert metrics.within_top(*marked([0] * 4), 1)[0] == 0.25
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_truth_about_as_often_as_they_claim():
     rng = np.random.default_rng(0)
     figures = [
-        metrics.summarise(np.repeat(rng.random(50), 4), np.repeat(np.arange(50), 4))
+        metrics.estimate(np.repeat(rng.random(50), 4), np.repeat(np.arange(50), 4)).figure()
         for _ in range(60)
     ]
     assert 0.85 <= np.mean([figure.low <= 0.5 <= figure.high for figure in figures]) < 1
@@ -80,7 +122,7 @@ def test_a_report_with_a_sweep_and_templates(shop, tmp_path):
         ("popularity", {}), ("count table", {}), ("backdrop colour", {}),
     ]  # fmt: skip
     plus = report["results"][2]
-    assert set(plus["figures"]) == {"auc", "mrr", "fair_auc", "recall@10", "fitb"}
+    assert set(plus["figures"]) == {"auc", "mrr", "fair_auc", "recall@10", "fitb", "echo"}
     assert 0.7 < plus["figures"]["auc"]["low"] < plus["figures"]["auc"]["high"]
     assert plus["rules"][0]["triplets"] > 0
     page = (tmp_path / "r.html").read_text()

@@ -44,11 +44,30 @@ def rules(arguments: Namespace) -> None:
 
 def evaluate_arguments(own: ArgumentParser) -> None:
     options.learning(own)
-    own.add_argument("--model", action="append", metavar="NAME", help="repeatable, or `all`")
-    own.add_argument("--split", help="random (80/10/10), own or new-arrivals")
+    own.add_argument(
+        "--model",
+        action="append",
+        metavar="NAME",
+        help="a name, package.module:Class, `all` or `none`; repeatable",
+    )
+    options.assignments(own, "--scores", "NAME=FILE", "also mark scores that were made elsewhere")
+    own.add_argument(
+        "--split",
+        help="random (80/10/10), other shares, own, new-arrivals, a file, or Polyvore's disjoint",
+    )
+    own.add_argument(
+        "--seeds", type=int, default=1, metavar="N", help="run so many, from --seed up"
+    )
+    own.add_argument("--folds", type=int, default=1, metavar="N", help="test on each part in turn")
+    own.add_argument("--ties", default="half", help="half, or lose as in the MGCM paper")
+    own.add_argument("--pair-only", action="store_true", help="train on the two --slots alone")
+    options.assignments(own, "--tune", "NAME=A,B,C", "choose among these on validation pairs")
+    own.add_argument(
+        "--out", type=Path, metavar="DIR", help="keep splits, questions and scores, and resume"
+    )
     own.add_argument("--within", metavar="COLUMN", help="negatives share this column's value")
     own.add_argument(
-        "--fair-within", metavar="COLUMN", help="the same, for fair_auc and fitb alone"
+        "--fair-within", metavar="COLUMN", help="the same, for fair_auc, fitb and echo alone"
     )
     own.add_argument("--slots", nargs=2, default=["top", "bottom"], metavar=("QUERY", "PARTNER"))
     own.add_argument("-k", type=int, default=10, metavar="N", help="of recall@k (default: 10)")
@@ -63,11 +82,19 @@ def evaluate_arguments(own: ArgumentParser) -> None:
 def evaluate(arguments: Namespace) -> None:
     from goeswith.evaluation.experiment import evaluate as run
 
-    models = arguments.model or [DEFAULT_MODEL]
+    groups = {"all": list(MODELS), "none": []}
+    named = arguments.model or [DEFAULT_MODEL]
     report = run(
         arguments.catalog,
         arguments.outfits,
-        models=list(MODELS) if models == ["all"] else models,
+        models=[model for name in named for model in groups.get(name, [name])],
+        scores=dict(arguments.scores),
+        seeds=arguments.seeds,
+        folds=arguments.folds,
+        ties=arguments.ties,
+        pair_only=arguments.pair_only,
+        tune={name: values.split(",") for name, values in arguments.tune},
+        out=arguments.out,
         split=arguments.split,
         within=arguments.within,
         fair_within=arguments.fair_within,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from goeswith.catalog.outfits import Rows
-from goeswith.evaluation.test_set import Scorer
+from goeswith.evaluation.scoring import Scorer
 from goeswith.features.items import Items
 from goeswith.features.layout import BACKDROP
 

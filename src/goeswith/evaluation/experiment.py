@@ -1,38 +1,41 @@
-"""Train models on one split and set them the same questions."""
+"""Train models on the same splits and set them the same questions."""
 
-import time
+import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import polars as pl
 
-from goeswith.catalog.outfits import Rows, outfit_table, pairs_of, rows_of
+from goeswith.catalog.evidence import STYLED
 from goeswith.catalog.tables import TableSource
 from goeswith.errors import GoeswithError
-from goeswith.evaluation.baselines import blind_scorers
+from goeswith.evaluation.entries import Contender, Grid, contenders
+from goeswith.evaluation.imported import TableScoring, read_scores
+from goeswith.evaluation.questions import published_questions
 from goeswith.evaluation.report import Report
 from goeswith.evaluation.result import Result
-from goeswith.evaluation.rule_effects import rule_effects as effects_of_rules
-from goeswith.evaluation.splits import divide
-from goeswith.evaluation.test_set import Scorer, TestSet
-from goeswith.features.decode import to_jpeg
+from goeswith.evaluation.rounds import Round, Terms
+from goeswith.evaluation.runs import write_table
+from goeswith.evaluation.splits import divide, schedule
 from goeswith.features.encoders.spec import DEFAULT_ENCODER, EncoderSpec
+from goeswith.features.frozen import source_of
 from goeswith.features.photos import PhotoOptions, Photos
 from goeswith.knowledge.rules.files import RuleFiles
-from goeswith.models.base import TrainingData
+from goeswith.models.custom import ModelSource
 from goeswith.models.published.pairs import PairSettings
-from goeswith.models.registry import DEFAULT_MODEL, make_settings, setting_names
-from goeswith.pipeline.embedding import index_of
+from goeswith.models.registry import DEFAULT_MODEL
 from goeswith.pipeline.preparing import Inputs, prepare
-from goeswith.pipeline.sketches import can_sketch, sketch
-from goeswith.pipeline.training import fit
-from goeswith.ranking.index import ItemIndex
+from goeswith.sources import polyvore
+from goeswith.sources.addresses import named
 from goeswith.sources.catalogs import read_catalog
 from goeswith.sources.outfits import OutfitSource
+from goeswith.system.files import write_file
+from goeswith.system.web import is_url
 
-SHEET_COLUMNS = 8
 MIN_QUESTIONS = 5
 
 
@@ -40,15 +43,22 @@ def evaluate(
     catalog: TableSource,
     outfits: OutfitSource | None = None,
     *,
-    models: str | Sequence[str] = (DEFAULT_MODEL,),
-    split: str | None = None,
+    models: ModelSource | Sequence[ModelSource] = (DEFAULT_MODEL,),
+    scores: Mapping[str, TableSource] | None = None,
+    split: str | Path | None = None,
     seed: int = 0,
+    seeds: int = 1,
+    folds: int = 1,
     within: str | None = None,
     fair_within: str | None = None,
     k: int = 10,
+    ties: str = "half",
     slots: tuple[str, str] = ("top", "bottom"),
+    pair_only: bool = False,
     settings: Mapping[str, Any] | None = None,
     sweep: tuple[str, Sequence[Any]] | None = None,
+    tune: Grid | None = None,
+    out: str | Path | None = None,
     rules: RuleFiles = None,
     rule_effects: bool = False,
     sketches: bool = False,
@@ -63,15 +73,24 @@ def evaluate(
     Args:
         catalog: As for `Stylist.train`, or a research set's folder.
         outfits: As for `Stylist.train`. A research set brings its own.
-        models: The models' names.
-        split: `random`, `own` or `new-arrivals`; by default the set's own if it has one.
+        models: Names, `CustomModel`s of your own, or those as `package.module:Class`.
+        scores: By name, tables of `query`, `candidate` and `score` from models run elsewhere.
+        split: `random`, `own`, `new-arrivals`, shares such as `70/10/20`, a file, or Polyvore's
+            `disjoint` or `nondisjoint`; by default the set's own if it has one.
         seed: Of the split, the negatives and the training.
+        seeds: How many seeds to run, from `seed` up.
+        folds: Test on each of so many parts in turn.
         within: A column whose value the negatives must share with the answer.
-        fair_within: The same, for the rivals in `fair_auc` and `fitb` alone.
+        fair_within: The same, for the rivals in `fair_auc`, `fitb` and `echo` alone.
         k: Of `recall@k`.
+        ties: A tie counts `half`, or as a loss with `lose`, as in the MGCM paper.
         slots: The query's slot and the partner's.
+        pair_only: Train every model on the items of those two slots alone.
         settings: Each goes to the models that have it.
-        sweep: A setting's name, and the values to try.
+        sweep: A setting's name, and the values to report on.
+        tune: By setting, the values to choose among on validation pairs.
+        out: A folder for the splits, the questions and every score. A run found there is not
+            repeated.
         rules: As for `Stylist.train`.
         rule_effects: Also measure what each rule adds.
         sketches: Also draw each model's templates, for the HTML report.
@@ -82,119 +101,141 @@ def evaluate(
         ray: As for `Stylist.train`.
 
     Returns:
-        A report. It prints as a table; `report[model].figures` holds the figures, and it has
-        `to_json()` and `write_html(path)`.
+        A report. It prints as tables; `report[model].figures` holds the figures, and it has
+        `verdict`, `difference(first, second)`, `to_json()` and `write_html(path)`.
     """
-    models, pair = [models] if isinstance(models, str) else list(models), PairSettings(*slots)
-    runs = _runs(models, dict(settings or {}), pair, sweep)
+    pair, plan = PairSettings(*slots), schedule(seed, seeds, folds)
+    terms = Terms(pair.slots, within, fair_within, k, ties, rule_effects, sketches)
+    listed = models if isinstance(models, Sequence) and not isinstance(models, str) else [models]
+    swept = dict([sweep] if sweep else [])
+    field = contenders(listed, asdict(pair), settings or {}, swept, tune or {})
+    imported = {name: read_scores(table, len(plan)) for name, table in (scores or {}).items()}
+    if both := imported.keys() & {contender.name for contender in field}:
+        raise GoeswithError(f"{both.pop()!r} names a model and some scores: rename the scores.")
+    if split in polyvore.VERSIONS:
+        catalog, split = polyvore.version_folder(catalog, str(split)), "own"
     read = read_catalog(catalog, columns)
     own = read.splits if outfits is None else None
-    split = split or ("own" if own else "random")
+    split = str(split or ("own" if own and folds == 1 else "random"))
     photos, options = Photos(EncoderSpec(str(encoder))), PhotoOptions(device, ray)
-    prepared = prepare(Inputs(read, outfits, rules, vocabulary), models, photos, options)
-    items = prepared.items
-    splits, new = divide(split, prepared.outfits, own, items.frame["id"].to_list(), seed)
-    test_set, validation_set = (
-        TestSet.draw(items, splits, held, pair.slots, (within, fair_within), seed)
-        for held in (splits.test, splits.valid)
-    )
-    if len(test_set.pairs) < MIN_QUESTIONS:
-        raise GoeswithError(
-            f"Only {len(test_set.pairs)} new {' and '.join(pair.slots)} pairs are left to test on: "
-            "give more outfits."
-        )
-    taught = outfit_table(splits.train)
-    early = items[np.flatnonzero(~items.frame["id"].is_in(list(new)).to_numpy())]
-    shown = test_set.pairs[items.has_photo[test_set.pairs].all(axis=1)][:SHEET_COLUMNS]
+    ruled = sorted({contender.trials[0].rules_of for contender in field})
+    prepared = prepare(Inputs(read, outfits, rules, vocabulary), ruled, photos, options)
+    items, ids = prepared.items, prepared.items.frame["id"].to_list()
+    asked = published_questions(polyvore.questions(catalog), ids) if split == "own" else []
+    worn, styled = prepared.outfits, bool(prepared.sets["source"].is_in(STYLED).any())
+    rounds = [
+        Round(n, at, items, *divide(split, worn, own, ids, at, fold), terms, asked, styled)
+        for n, (at, fold) in enumerate(plan)
+    ]
+    _check(rounds, bool(tune))
+    folder = None if out is None else _with_questions(Path(out).expanduser(), rounds)
 
-    results, templates = [], {}
-    for name, chosen, swept in runs:
-        started = time.perf_counter()
-        known, held = (
-            rows_of(table, early.frame) for table in (taught, outfit_table(splits.valid))
-        )
-        model = fit(
-            name, chosen, TrainingData(early, known, prepared.rules[name], held, seed, device)
-        )
-        seconds, index = round(time.perf_counter() - started, 1), index_of(model, items, taught)
-        effects = (
-            effects_of_rules(index, test_set.triplets())
-            if rule_effects and model.scored_rules()
-            else []
-        )
-        figures = test_set.mark(_scorer(index), k)
-        results.append(
-            Result(
-                name,
-                figures,
-                False,
-                swept,
-                asdict(model.settings),
-                seconds,
-                model.parameters.history,
-                effects,
-            )
-        )
-        if sketches and can_sketch(index):
-            templates[results[-1].label] = _templates(index, shown)
-    pairs = pairs_of(rows_of(taught, items.frame), items.slots, pair.slots)
-    for name, scorer in blind_scorers(items, pairs, validation_set.triplets()).items():
-        results.append(Result(name, test_set.mark(scorer, k), blind=True))
+    def result_of(contender: Contender) -> Result:
+        entries = [replace(entry, pair_only=pair_only) for entry in contender.trials]
+        known = prepared.rules[entries[0].rules_of]
+        runs = [[own.run(entry, known, device, folder) for entry in entries] for own in rounds]
+        result = Result.of(contender.name, runs, [own.seed for own in rounds], contender.tuned)
+        return replace(result, swept=contender.swept)
 
+    given = [_imported(name, tables, rounds) for name, tables in imported.items()]
+    results = [*map(result_of, field), *given, *blind_results(rounds)]
     setup = {
+        "goeswith": version("goeswith"),
         "catalogue": f"{read.format}, {len(items)} items",
+        "catalogue from": _named(catalog),
+        "outfits": len(worn),
+        "outfits from": _named(outfits),
+        "rules from": _named(rules),
+        "photos": int(items.has_photo.sum()),
+        "features": source_of(items),
         "split": split,
         "seed": seed,
+        "seeds": seeds,
+        "folds": folds,
         "slots": " and ".join(pair.slots),
-        "training pairs": len(pairs),
-        "test pairs": len(test_set.pairs),
+        "trained on": "those slots alone" if pair_only else None,
+        "training pairs": round(np.mean([len(own.training_pairs) for own in rounds])),
+        "test pairs": len(np.unique(np.vstack([own.test_set.pairs for own in rounds]), axis=0)),
+        **{f"{questions.metric} questions": len(questions.queries) for questions in asked},
         "negatives within": within,
         "fair rivals within": fair_within or within,
+        "ties": ties,
+        "settings": " ".join(f"{name}={value}" for name, value in (settings or {}).items()) or None,
+        **{f"scores of {name}": _named(table) for name, table in (scores or {}).items()},
     }
-    sheet = {label: row for label, row in templates.items() if row}
-    if sheet:
-        sheet = {pair.query_slot: items[shown[:, 0]].thumbnails(), **sheet}
-        sheet[f"true {pair.partner_slot}"] = items[shown[:, 1]].thumbnails()
-    return Report(setup, results, sheet)
+    report = Report(setup, results, rounds[0].chance(), _sheet(rounds[0], results))
+    if folder:
+        write_file(folder / "report.json", json.dumps(report.to_json(), indent=1).encode())
+    return report
 
 
-def _runs(
-    models: list[str],
-    settings: dict[str, Any],
-    pair: PairSettings,
-    sweep: tuple[str, Sequence[Any]] | None,
-) -> list[tuple[str, dict[str, Any], dict[str, Any]]]:
-    """Each run's model, settings and swept value, all checked before any training starts."""
-    names = {model: setting_names(model) for model in models}
-    for setting in [*settings, *(sweep[:1] if sweep else ())]:
-        if not any(setting in known for known in names.values()):
+def blind_results(rounds: list[Round]) -> list[Result]:
+    runs, seeds = [own.blind_runs() for own in rounds], [own.seed for own in rounds]
+    results = (Result.of(name, [[own[name]] for own in runs], seeds) for name in runs[0])
+    return [replace(result, blind=True) for result in results]
+
+
+def _check(rounds: list[Round], tuning: bool) -> None:
+    for own in rounds:
+        pairs = f"new {' and '.join(own.terms.slots)} pairs"
+        if (count := len(own.test_set.pairs)) < MIN_QUESTIONS:
+            raise GoeswithError(f"Only {count} {pairs} are left to test on: give more outfits.")
+        if tuning and (count := len(own.validation_set.pairs)) < MIN_QUESTIONS:
+            raise GoeswithError(f"Only {count} {pairs} are left to tune on: hold more outfits out.")
+
+
+def _with_questions(folder: Path, rounds: list[Round]) -> Path:
+    """Scores may have been made from the files that are there, so others never replace them."""
+    tables = {
+        folder / "splits.parquet": pl.concat(own.split_table for own in rounds),
+        folder / "questions.parquet": pl.concat(own.question_table for own in rounds),
+    }
+    for path, table in tables.items():
+        if path.exists() and not _begins(table, path):
             raise GoeswithError(
-                f"None of {', '.join(models)} has the setting {setting!r}: see docs/models.md."
+                f"{path} is from an evaluation with other data or terms: choose another folder."
             )
-    runs = []
-    for model in models:
-        own = {
-            name: value for name, value in (asdict(pair) | settings).items() if name in names[model]
-        }
-        points = (
-            [{sweep[0]: value} for value in sweep[1]]
-            if sweep and sweep[0] in names[model]
-            else [{}]
-        )
-        for point in points:
-            checked = make_settings(model, own | point)
-            runs.append((model, own | point, {name: getattr(checked, name) for name in point}))
-    return runs
+    for path, table in tables.items():
+        write_table(path, table)
+    return folder
 
 
-def _scorer(index: ItemIndex) -> Scorer:
-    return lambda tops, bottoms: index.scores(index.all_items[tops], index.all_items[bottoms])
+def _begins(table: pl.DataFrame, path: Path) -> bool:
+    """Whether the table starts with the file's rows, as it does when seeds are added."""
+    try:
+        written = pl.read_parquet(path.read_bytes())
+    except (OSError, pl.exceptions.PolarsError):
+        return False
+    return table.head(written.height).equals(written)
 
 
-def _templates(index: ItemIndex, pairs: Rows) -> list[bytes | None]:
-    return [
-        to_jpeg(
-            sketch(index, index.all_items[top], index.items[top], int(index.items.slots[bottom[0]]))
-        )
-        for top, bottom in pairs[:, :, None]
+def _imported(name: str, tables: list[pl.DataFrame], rounds: list[Round]) -> Result:
+    runs = [
+        [own.mark(TableScoring(table, own.items.frame["id"]))]
+        for own, table in zip(rounds, tables, strict=True)
     ]
+    result = Result.of(name, runs, [own.seed for own in rounds])
+    if not result.figures.keys() - {"echo"}:
+        gaps = pl.concat(run.scores for (run,) in runs).filter(pl.col("score").is_nan())
+        number, query, candidate = gaps.select("round", "query", "candidate").row(0)
+        raise GoeswithError(
+            f"The scores of {name} answer no metric in full; round {number} lacks {query!r} with "
+            f"{candidate!r}. Score the questions.parquet that --out writes on the same terms."
+        )
+    return result
+
+
+def _named(source: object) -> str | None:
+    if isinstance(source, str | Path):
+        return named(source) if isinstance(source, str) and is_url(source) else str(source)
+    if isinstance(source, list | tuple) and all(isinstance(part, str | Path) for part in source):
+        return ", ".join(map(str, source))
+    return None if source is None else "memory"
+
+
+def _sheet(first: Round, results: list[Result]) -> dict[str, list[bytes | None]]:
+    drawn = {result.label: result.sketches for result in results if result.sketches}
+    if not drawn:
+        return {}
+    queries, partners = (first.items[rows].thumbnails() for rows in first.shown.T)
+    return {first.terms.slots[0]: queries, **drawn, f"true {first.terms.slots[1]}": partners}

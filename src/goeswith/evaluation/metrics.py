@@ -1,4 +1,4 @@
-"""Ranking metrics, a value for each question. A tie counts as half a win."""
+"""Ranking metrics, a value for each question, and the bootstrap of their means."""
 
 from dataclasses import dataclass
 
@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 Values = NDArray[np.floating]
 RESAMPLES = 1000
+TIES = {"half": 0.5, "lose": 1.0}  # how much of a loss a tie is
 
 
 @dataclass(frozen=True)
@@ -17,10 +18,30 @@ class Figure:
     low: float
     high: float
 
+    @property
+    def is_sure(self) -> bool:
+        """Whether the interval leaves out zero, which is what one asks of a difference."""
+        return self.low > 0 or self.high < 0
 
-def losses(true: Values, rivals: Values) -> Values:
-    """[questions, rivals]: 1 where the rival scores above the true answer, and 0.5 on a tie."""
-    return (rivals > true[:, None]) + np.float32(0.5) * (rivals == true[:, None])
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean, and the same mean in each resample. On the same questions, two are paired."""
+
+    mean: float
+    resampled: Values
+
+    def __sub__(self, other: "Estimate") -> "Estimate":
+        return Estimate(self.mean - other.mean, self.resampled - other.resampled)
+
+    def figure(self) -> Figure:
+        low, high = np.nanpercentile(self.resampled, [2.5, 97.5])
+        return Figure(*(round(float(value), 4) for value in (self.mean, low, high)))
+
+
+def losses(true: Values, rivals: Values, tie: float = TIES["half"]) -> Values:
+    """[questions, rivals]: 1 where the rival scores above the true answer, and `tie` on a tie."""
+    return (rivals > true[:, None]) + np.float32(tie) * (rivals == true[:, None])
 
 
 def auc(lost: Values, weights: Values) -> Values:
@@ -38,19 +59,42 @@ def reciprocal_rank(lost: Values, weights: Values) -> Values:
 
 
 def within_top(lost: Values, weights: Values, k: int) -> Values:
-    """Whether the answer is in the top k. Ties for the last places share them."""
+    """Whether the answer is in the top k. Half-lost ties for the last places share them."""
     above, tied = (((lost == level) * weights).sum(axis=1) for level in (1, 0.5))
     return np.where(weights.any(axis=1), ((k - above) / (tied + 1)).clip(0, 1), np.nan)
 
 
-def summarise(values: Values, clusters: NDArray[np.intp]) -> Figure | None:
-    """The mean, with a bootstrap over clusters: one top's questions are not independent."""
-    answered = ~np.isnan(values)
-    if not answered.any():
-        return None
-    _, cluster = np.unique(clusters[answered], return_inverse=True)
-    sums, sizes = np.bincount(cluster, values[answered]), np.bincount(cluster)
-    rng = np.random.default_rng(0)
-    draws = (rng.integers(len(sums), size=len(sums)) for _ in range(RESAMPLES))
-    low, high = np.percentile([sums[draw].sum() / sizes[draw].sum() for draw in draws], [2.5, 97.5])
-    return Figure(*(round(float(value), 4) for value in (sums.sum() / sizes.sum(), low, high)))
+def separation(scores: Values, good: NDArray[np.bool_], tie: float = TIES["half"]) -> Values:
+    """Each score's part in the AUC of the good against the rest.
+
+    These are its influence values: their mean is the AUC, and their spread is DeLong's.
+    """
+
+    def below(own: Values, others: Values, share: float) -> Values:
+        left, right = (np.searchsorted(np.sort(others), own, side) for side in ("left", "right"))
+        return (left + share * (right - left)) / len(others)
+
+    placed = np.empty(len(scores))
+    placed[good] = below(scores[good], scores[~good], 1 - tie)
+    placed[~good] = 1 - below(scores[~good], scores[good], tie)
+    whole = placed[good].mean()
+    return whole + (placed - whole) / np.where(good, good.mean(), 1 - good.mean())
+
+
+def estimate(
+    values: Values, clusters: NDArray[np.integer], seeds: NDArray[np.integer] | None = None
+) -> Estimate:
+    """The mean, with a bootstrap over clusters, since one top's questions are not independent,
+    and over the seeds, since training is luck too."""
+    cluster = np.unique(clusters, return_inverse=True)[1]
+    seed = np.unique(np.zeros_like(cluster) if seeds is None else seeds, return_inverse=True)[1]
+    shape = (cluster.max() + 1, seed.max() + 1)
+    totals = np.zeros((2, *shape))
+    np.add.at(totals[0], (cluster, seed), values)
+    np.add.at(totals[1], (cluster, seed), 1)
+    rng, resampled = np.random.default_rng(0), np.empty((RESAMPLES, 2))
+    for row in resampled:
+        a, b = (np.bincount(rng.integers(n, size=n), minlength=n).astype(float) for n in shape)
+        row[:] = a @ totals @ b
+    sums, sizes = resampled.T
+    return Estimate(float(values.mean()), sums / np.where(sizes > 0, sizes, np.nan))

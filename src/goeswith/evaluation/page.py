@@ -4,12 +4,14 @@ import base64
 import io
 from collections import defaultdict
 from html import escape
-from typing import Any
-
-from matplotlib.figure import Figure
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
 from goeswith.evaluation.result import Result
 from goeswith.system.terminal import Grid
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1d1b19; max-width: 66rem }
@@ -18,25 +20,31 @@ h1, h2 { font-weight: 500 } h2 { margin-top: 2.5rem }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { text-align: left; padding: .3rem 1.2rem .3rem 0; border-bottom: 1px solid #e4e0da }
 .sheet td { padding: 2px; border: 0 } .sheet img { width: 96px; height: 96px; object-fit: contain }
+.verdict { font-size: 1.2rem } .best { font-weight: 700 } .unsure { color: #6f6a63 }
+.wide { overflow-x: auto } h2 { font-size: 1.15rem }
 .chart { max-width: 100% } .leak { border-left: 3px solid #b3541e; padding-left: .8rem }
 """
 
 
 def page(
-    setup: dict[str, Any],
+    verdict: str,
     warnings: list[str],
     grids: dict[str, Grid],
     results: list[Result],
     sheet: dict[str, list[bytes | None]],
 ) -> str:
-    terms = "; ".join(f"{name}: {value}" for name, value in setup.items() if value is not None)
-    parts = [f"<h1>goeswith evaluation</h1><p>{escape(terms)}</p>"]
+    parts = [f'<h1>goeswith evaluation</h1><p class="verdict">{escape(verdict)}</p>']
     parts += [f'<p class="leak">{escape(warning)}</p>' for warning in warnings]
-    parts += [f"<h2>{title}</h2>{_table(grid)}" for title, grid in grids.items()]
-    if swept := [result for result in results if result.swept]:
-        parts.append(f"<h2>Sweep</h2>{_sweep(swept)}")
-    if trained := [result for result in results if result.history]:
-        parts.append(f"<h2>Training</h2>{_curves(trained)}")
+    parts += [f"<h2>{escape(title)}</h2>{_table(grid)}" for title, grid in grids.items()]
+    parts.append(_settings(results))
+    charts = [
+        ("Sweep", _sweep, [result for result in results if result.swept]),
+        ("Training", _curves, [result for result in results if result.history]),
+    ]
+    for title, draw, shown in charts:
+        if shown:
+            chart = draw(shown) if find_spec("matplotlib") else "<p>Charts need matplotlib.</p>"
+            parts.append(f"<h2>{title}</h2>{chart}")
     if sheet:
         rows = "".join(_pictures(label, jpegs) for label, jpegs in sheet.items())
         parts.append(f'<h2>Templates</h2><table class="sheet">{rows}</table>')
@@ -45,11 +53,22 @@ def page(
 
 
 def _table(grid: Grid) -> str:
-    rows = (
-        "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row)
-        for row, tag in zip(grid, ["th"] + ["td"] * len(grid), strict=False)
-    )
-    return f"<table><tr>{'</tr><tr>'.join(rows)}</tr></table>"
+    def cell(text: str) -> str:
+        kind = {" *": ' class="best"', " ?": ' class="unsure"'}.get(text[-2:], "")
+        return f"<td{kind}>{escape(text)}</td>"
+
+    header = "".join(f'<th scope="col">{escape(text)}</th>' for text in grid[0])
+    rows = "</tr><tr>".join([header, *("".join(map(cell, row)) for row in grid[1:])])
+    return f'<div class="wide"><table><tr>{rows}</tr></table></div>'
+
+
+def _settings(results: list[Result]) -> str:
+    rows = [
+        [r.label, f"{r.seconds:g}", ", ".join(f"{k}={v}" for k, v in r.settings.items())]
+        for r in results
+        if r.settings
+    ]
+    return f"<h2>Models</h2>{_table([['model', 'CPU seconds', 'settings'], *rows])}" * bool(rows)
 
 
 def _pictures(label: str, jpegs: list[bytes | None]) -> str:
@@ -63,7 +82,7 @@ def _picture(jpeg: bytes | None, label: str) -> str:
 
 
 def _curves(results: list[Result]) -> str:
-    figure = Figure((11, 3.6), layout="constrained")
+    figure = _figure(3.6)
     loss, validation = figure.subplots(1, 2)
     for result in results:
         for axes, name in ((loss, "ranking loss"), (validation, "validation")):
@@ -78,7 +97,7 @@ def _curves(results: list[Result]) -> str:
 
 
 def _sweep(results: list[Result]) -> str:
-    figure, by_model = Figure((11, 3.2), layout="constrained"), defaultdict(list)
+    figure, by_model = _figure(3.2), defaultdict(list)
     for result in results:
         by_model[result.model].append(result)
     (setting,) = results[0].swept
@@ -94,7 +113,13 @@ def _sweep(results: list[Result]) -> str:
     return _chart(figure, f"The metrics against {setting}")
 
 
-def _chart(figure: Figure, description: str) -> str:
+def _figure(height: float) -> "Figure":
+    from matplotlib.figure import Figure
+
+    return Figure((11, height), layout="constrained")
+
+
+def _chart(figure: "Figure", description: str) -> str:
     buffer = io.BytesIO()
     figure.savefig(buffer, format="svg", metadata={"Date": None})
     data = base64.b64encode(buffer.getvalue()).decode()

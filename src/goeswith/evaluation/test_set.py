@@ -1,30 +1,38 @@
-"""The questions that every model is asked, and the marking of its answers."""
+"""The questions about held-out pairs that every model is asked, and the marking of its answers."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+import polars as pl
+from numpy.typing import NDArray
 
 from goeswith.catalog.outfits import Rows, outfit_table, pairs_of, rows_of
 from goeswith.catalog.schema import Outfit, Splits
 from goeswith.catalog.tables import key
 from goeswith.errors import GoeswithError
 from goeswith.evaluation import metrics
-from goeswith.evaluation.metrics import Figure
+from goeswith.evaluation.marks import Marks, estimates, marks_of
+from goeswith.evaluation.metrics import TIES, Figure, Values
+from goeswith.evaluation.questions import Choices, padded
+from goeswith.evaluation.scoring import Scorer, Scoring
 from goeswith.features.items import Items
+from goeswith.knowledge.colours import HUES
 from goeswith.models.base import Scores
 from goeswith.ranking.index import BLOCK_PAIRS
 
-Scorer = Callable[[Rows, Rows], Scores]  # the rows of queries and of candidates
 MAX_QUESTIONS = 20_000
-AUC_NEGATIVES, MRR_NEGATIVES, BLANK_RIVALS = 3, 9, 3
+RIVALS = {"fitb": 3, "auc": 3, "mrr": 9}  # in the order that they are drawn
+ECHO_AMONG = 3
 
 
 @dataclass(frozen=True)
 class TestSet:
     """Each question is a held-out pair: rank its bottom, for its top, among all `bottoms`."""
 
+    items: Items
     pairs: Rows
     contexts: list[Rows]  # the rest of each pair's outfit
     bottoms: Rows
@@ -52,10 +60,12 @@ class TestSet:
         )
         seen = train if held is splits.valid else train + valid
         taught = set(map(tuple, pairs_of(seen, items.slots, slots).tolist()))
+        is_top, is_bottom = (np.isin(np.arange(len(items)), items.rows_in(s)) for s in slots)
         contexts = {
             (top, bottom): outfit[outfit != bottom]
             for outfit in asked
-            for top, bottom in pairs_of([outfit], items.slots, slots).tolist()
+            for top in np.unique(outfit[is_top[outfit]]).tolist()
+            for bottom in np.unique(outfit[is_bottom[outfit]]).tolist()
             if (top, bottom) not in taught
         }
         chosen = np.sort(np.random.default_rng(seed).permutation(len(contexts))[:MAX_QUESTIONS])
@@ -69,64 +79,126 @@ class TestSet:
         published = [[place[item] for item in names if item in place] for names in negatives]
         peers, fair_peers = (_numbered(items[bottoms], column) for column in within)
         rests = [contexts[top, bottom] for top, bottom in pairs.tolist()]
-        return cls(pairs, rests, bottoms, partners, published, peers, fair_peers, seed)
+        return cls(items, pairs, rests, bottoms, partners, published, peers, fair_peers, seed)
 
-    @property
+    @cached_property
     def answers(self) -> Rows:
         return np.searchsorted(self.bottoms, self.pairs[:, 1])
 
+    @cached_property
+    def choices(self) -> dict[str, Choices]:
+        """The questions whose rivals are drawn, by metric."""
+        rng, rivals = np.random.default_rng(self.seed), defaultdict[str, list[list[int]]](list)
+        for _, wrong, fair in self._blocks():
+            for metric, count in RIVALS.items():
+                rivals[metric] += _draw(fair if metric == "fitb" else wrong, count, rng)
+        for metric in () if self.peers.any() else ("auc", "mrr"):
+            for drawn, given in zip(rivals[metric], self.published, strict=True):
+                if len(given) >= RIVALS[metric]:
+                    drawn[:] = given[: RIVALS[metric]]
+
+        def of(metric: str, queries: list[Rows]) -> Choices:
+            places = padded(
+                [[a, *own] for a, own in zip(self.answers, rivals[metric], strict=True)]
+            )
+            return Choices(metric, queries, np.where(places < 0, -1, self.bottoms[places]))
+
+        tops = list(self.pairs[:, :1])
+        return {m: of(m, self.contexts if m == "fitb" else tops) for m in ("auc", "mrr", "fitb")}
+
     def triplets(self) -> Rows:
         """The rows (top, true bottom, negative) behind the paper's AUC."""
-        found = []
-        for block, pools in self._blocks():
-            question, negative = np.nonzero(pools["auc"])
-            found.append(np.column_stack([self.pairs[block][question], self.bottoms[negative]]))
-        return np.concatenate([np.zeros((0, 3), np.intp), *found])
+        if not len(self.pairs):
+            return np.zeros((0, 3), np.intp)
+        negatives = self.choices["auc"].choices[:, 1:]
+        question, place = np.nonzero(negatives >= 0)
+        return np.column_stack([self.pairs[question], negatives[question, place]])
 
     def mark(self, scorer: Scorer, k: int) -> dict[str, Figure]:
-        values = defaultdict(list)
-        for block, pools in self._blocks():
-            answers, questions = self.answers[block], np.arange(block.stop - block.start)
-            scores = scorer(self.pairs[block, 0], self.bottoms)
-            lost = metrics.losses(scores[questions, answers], scores)
-            values["auc"].append(metrics.auc(lost, pools["auc"]))
-            values["mrr"].append(metrics.reciprocal_rank(lost, pools["mrr"]))
-            values["fair_auc"].append(metrics.auc(lost, pools["fair"]))
-            values[f"recall@{k}"].append(metrics.within_top(lost, pools["all"], k))
-            contexts = self.contexts[block]
-            if (sizes := np.array([len(context) for context in contexts])).max() > 1:
-                scores = np.add.reduceat(
-                    scorer(np.concatenate(contexts), self.bottoms), sizes.cumsum() - sizes
-                )
-                lost = metrics.losses(scores[questions, answers], scores)
-            values["fitb"].append(metrics.within_top(lost, pools["blank"], 1))
-        figures = {
-            name: metrics.summarise(np.concatenate(v), self.pairs[:, 0])
-            for name, v in values.items()
-        }
-        return {name: figure for name, figure in figures.items() if figure}
+        marks = self.marks(Scoring(scorer), k, TIES["half"])[0]
+        return {metric: found.figure() for metric, found in estimates(marks).items()}
 
-    def _blocks(self) -> Iterator[tuple[slice, dict[str, Scores]]]:
-        """Runs of questions, with each metric's rivals as weights [questions, bottoms]."""
-        rng, step = (
-            np.random.default_rng(self.seed),
-            max(1, BLOCK_PAIRS // max(1, len(self.bottoms))),
-        )
+    def marks(self, scoring: Scoring, k: int, tie: float) -> tuple[Marks, dict[str, Scores]]:
+        """Each question's marks, and its `choices`' scores. A metric that lacks any is left out."""
+        values: dict[str, list[Values]] = defaultdict(list)
+        scores: dict[str, list[Scores]] = defaultdict(list)
+        unscored = set()
+        for block, wrong, fair in self._blocks():
+            every = scoring.matrix(self.pairs[block, 0], self.bottoms)
+            true = np.take_along_axis(every, self.answers[block, None], axis=1)[:, 0]
+            lost, gaps = metrics.losses(true, every, tie), np.isnan(every - true[:, None])
+            for metric in ("auc", "mrr"):
+                places = np.searchsorted(self.bottoms, self.choices[metric].filled[block])
+                scores[metric].append(np.take_along_axis(every, places, axis=1))
+            values["fair_auc"].append(metrics.auc(lost, fair))
+            values[f"recall@{k}"].append(metrics.within_top(lost, wrong, k))
+            values["echo"].append(self._echo(block, every))
+            needs = {"fair_auc": fair, f"recall@{k}": wrong, "echo": self._alike(block)}
+            unscored |= {name for name, pool in needs.items() if gaps.any() and pool[gaps].any()}
+        chosen = {metric: np.concatenate(parts) for metric, parts in scores.items()}
+        chosen["fitb"] = self.choices["fitb"].scores(scoring)
+        for metric, given in chosen.items():
+            values[metric] = [self.choices[metric].values(given, tie)]
+            unscored |= {metric} if np.isnan(given).any() else set()
+        tops = self.items.frame["id"].gather(self.pairs[:, 0]).to_list()
+        marks = [
+            marks_of(metric, tops, np.concatenate(values[metric])).filter(metric not in unscored)
+            for metric in ("auc", "mrr", "fair_auc", f"recall@{k}", "fitb", "echo")
+        ]
+        return pl.concat(marks), chosen
+
+    def validation(self, scoring: Scoring) -> float | None:
+        """What settings are chosen by: the mean of `fair_auc` and the AUC against all."""
+        values = []
+        for block, wrong, fair in self._blocks():
+            every = scoring.matrix(self.pairs[block, 0], self.bottoms)
+            lost = metrics.losses(every[np.arange(len(every)), self.answers[block]], every)
+            values += [metrics.auc(lost, wrong), metrics.auc(lost, fair)]
+        marked = np.concatenate([np.zeros(0), *values])
+        return None if np.isnan(marked).all() else round(float(np.nanmean(marked)), 4)
+
+    def chance(self, k: int) -> dict[str, float]:
+        """What random scores would get; but for `echo`, what the true bottoms do."""
+        rivals = np.concatenate([wrong.sum(axis=1) for _, wrong, _ in self._blocks()])
+        tops, bottoms = self._hues[self.pairs.T]
+        return {
+            "auc": 0.5,
+            "mrr": self.choices["mrr"].chance(),
+            "fair_auc": 0.5,
+            f"recall@{k}": float((k / (1 + rivals)).clip(max=1).mean()),
+            "fitb": self.choices["fitb"].chance(),
+            "echo": float((tops & bottoms).any(axis=1).sum() / max(1, tops.any(axis=1).sum())),
+        }
+
+    @cached_property
+    def _hues(self) -> NDArray[np.bool_]:
+        named = (pl.col("_color").str.contains(hue).fill_null(False).alias(hue) for hue in HUES)
+        return self.items.frame.select(named).to_numpy()
+
+    def _echo(self, block: slice, scores: Scores) -> Values:
+        hues, echoes = self._hues[self.pairs[block, 0]], np.full(len(scores), np.nan)
+        order = np.random.default_rng(self.seed).permutation(len(self.bottoms))  # breaks ties
+        for n, alike in enumerate(self._alike(block)):
+            if hues[n].any():
+                pool = order[alike[order]]
+                best = pool[np.argsort(-scores[n, pool], kind="stable")[:ECHO_AMONG]]
+                echoes[n] = (self._hues[self.bottoms[best]] & hues[n]).any(axis=1).mean()
+        return echoes
+
+    def _alike(self, block: slice) -> NDArray[np.bool_]:
+        answers = self.answers[block, None]
+        return (self.peers[answers] == self.peers) & (self.fair_peers[answers] == self.fair_peers)
+
+    def _blocks(self) -> Iterator[tuple[slice, Scores, Scores]]:
+        """Runs of questions, with weights [questions, bottoms] for all rivals and for fair ones."""
+        step = max(1, BLOCK_PAIRS // max(1, len(self.bottoms)))
         times_asked = np.bincount(self.answers, minlength=len(self.bottoms)).astype(np.float32)
         for start in range(0, len(self.pairs), step):
             block = slice(start, min(start + step, len(self.pairs)))
             wrong = (self.peers[self.answers[block], None] == self.peers).astype(np.float32)
             for row, top in zip(wrong, self.pairs[block, 0].tolist(), strict=True):
                 row[self.partners[top]] = 0
-            alike = self.fair_peers[self.answers[block], None] == self.fair_peers
-            pools = {"all": wrong, "fair": wrong * alike * times_asked}
-            pools["blank"] = _draw(pools["fair"], BLANK_RIVALS, rng)
-            for name, count in (("auc", AUC_NEGATIVES), ("mrr", MRR_NEGATIVES)):
-                pools[name] = _draw(wrong, count, rng)
-                for row, given in zip(pools[name], self.published[block], strict=True):
-                    if len(given) >= count and not self.peers.any():
-                        row[:] = np.bincount(given[:count], minlength=len(row))
-            yield block, pools
+            yield block, wrong, wrong * self._alike(block) * times_asked
 
 
 def _numbered(items: Items, column: str | None) -> Rows:
@@ -138,10 +210,8 @@ def _numbered(items: Items, column: str | None) -> Rows:
     return items.frame[key(column)].rank("dense").fill_null(0).to_numpy().astype(np.intp)
 
 
-def _draw(weights: Scores, count: int, rng: np.random.Generator) -> Scores:
-    """1 at `count` places of each row, drawn by weight without replacement."""
+def _draw(weights: Scores, count: int, rng: np.random.Generator) -> list[list[int]]:
+    """Up to `count` places of each row, drawn by weight without replacement."""
     turns = rng.standard_exponential(weights.shape, np.float32) / weights.clip(1e-20)
-    first = np.argpartition(turns, min(count, turns.shape[1]) - 1, axis=1)[:, :count]
-    drawn = np.zeros_like(weights)
-    np.put_along_axis(drawn, first, 1, axis=1)
-    return drawn * (weights > 0)
+    first = np.sort(np.argpartition(turns, min(count, turns.shape[1]) - 1, axis=1)[:, :count])
+    return [places[row[places] > 0].tolist() for places, row in zip(first, weights, strict=True)]
