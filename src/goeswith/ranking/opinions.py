@@ -22,6 +22,7 @@ LEAD = 0.5  # of a saved pair, over either piece's best other partner
 REJECTION = 3.0  # what a rejected look costs each of its pieces, over all its pairs
 TASTE = 2.0  # the most that pairs which are merely like the judged ones can move
 UNLIKE = 0.1  # pieces with a lower cosine, seen from the middle of their slot, share no opinion
+USUAL_PULL = 0.15  # on a random pair, at most: many opinions must not drown the model
 MAX_PAIRS = 500  # of two slots: the latest so many speak for the pairs like them
 SAMPLE = 256
 
@@ -43,6 +44,7 @@ class Opinions:
     looks: Sequence[tuple[list[int], bool]]  # each is saved, or else rejected; oldest first
     cached: Callable[[Hashable, Callable[[], Any]], Any]  # for what no opinion changes
     _bests: dict[tuple[int, int], float] = field(default_factory=dict)
+    _dampings: dict[tuple[int, int], float] = field(default_factory=dict)
 
     @cached_property
     def rejected(self) -> list[frozenset[int]]:
@@ -133,15 +135,23 @@ class Opinions:
     def _taste(self, queries: ItemList, candidates: ItemList) -> Scores:
         """Each judged pair pulls another its way, as far as both pieces are alike."""
         slots = int(queries.slots[0]), int(candidates.slots[0])
-        pairs, latest = self._pairs[slots], slice(-MAX_PAIRS, None)
+        if slots not in self._dampings:
+            usual = np.sqrt(np.square(self._pull(*map(self._sample, slots))).mean())
+            self._dampings[slots] = float(np.hypot(1, usual / USUAL_PULL))
+        pull = self._pull(queries, candidates) / self._dampings[slots]
+        return np.multiply(TASTE * self._spread(*slots), np.tanh(pull), dtype=np.float32)
+
+    def _pull(self, queries: ItemList, candidates: ItemList) -> Scores:
+        pairs = self._pairs[int(queries.slots[0]), int(candidates.slots[0])]
+        latest = slice(-MAX_PAIRS, None)
         pulls = self._likeness(queries, pairs.first[latest]) * pairs.verdicts[latest]
-        if not (felt := pulls.any(axis=0)).any():
-            return np.zeros((len(queries), len(candidates)), np.float32)
-        total = pulls[:, felt] @ self._likeness(candidates, pairs.second[latest][felt]).T
-        return np.multiply(TASTE * self._spread(*slots), np.tanh(total), dtype=np.float32)
+        felt = pulls.any(axis=0)
+        return pulls[:, felt] @ self._likeness(candidates, pairs.second[latest][felt]).T
 
     def _likeness(self, pieces: ItemList, judged: Rows) -> Scores:
         """[pieces, judged], from 0 to 1."""
+        if not len(judged):
+            return np.zeros((len(pieces), 0), np.float32)
         slot = int(pieces.slots[0])
         span = self.spans[slot]
         towards = self._centred(self.items[judged], slot).T
