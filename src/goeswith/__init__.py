@@ -12,8 +12,11 @@ from goeswith.errors import (
 )
 
 if TYPE_CHECKING:
+    from goeswith.evaluation.contract import check_model
     from goeswith.evaluation.experiment import evaluate
     from goeswith.features.finding import Garment, find_garments
+    from goeswith.features.frozen import frozen_features
+    from goeswith.models.custom import CustomModel
     from goeswith.pipeline.answers import Matches, PhotoRating
     from goeswith.pipeline.deciding import Opinion
     from goeswith.pipeline.editing import Change, Edit
@@ -29,6 +32,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Change",
+    "CustomModel",
     "DuplicateItemError",
     "Edit",
     "Filters",
@@ -54,12 +58,17 @@ __all__ = [
     "UnknownItemError",
     "Update",
     "WeakPage",
+    "check_model",
     "evaluate",
     "find_garments",
+    "frozen_features",
 ]
 _HOMES = {
     "Stylist": "stylist",
     "evaluate": "evaluation.experiment",
+    "check_model": "evaluation.contract",
+    "CustomModel": "models.custom",
+    "frozen_features": "features.frozen",
     "Filters": "ranking.filters",
     "Guess": "pipeline.queries",
     **dict.fromkeys(["Matches", "PhotoRating"], "pipeline.answers"),

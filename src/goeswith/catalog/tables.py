@@ -141,6 +141,8 @@ def from_records(records: Sequence[Mapping[str, Any]]) -> pl.DataFrame:
 
 
 def _text(value: Any) -> str | None:
+    if getattr(value, "ndim", 0):  # NumPy's own text rounds an array, and cuts a long one short
+        value = value.tolist()
     if isinstance(value, list | tuple):
         return ", ".join(str(_text(part)) for part in value)
     if isinstance(value, float):
@@ -167,6 +169,8 @@ def _as_text(frame: pl.DataFrame) -> pl.DataFrame:
     def text(column: pl.Series) -> pl.Series:
         if column.dtype.is_float():
             return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+        if isinstance(column.dtype, pl.List | pl.Array) and column.dtype.inner.is_float():
+            return column.cast(pl.List(pl.String)).list.join(", ", ignore_nulls=False)
         if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary, pl.Duration):
             return pl.Series(column.name, map(_text, column.to_list()), pl.String)
         return column.cast(pl.String)

@@ -8,6 +8,7 @@ from typing import Any
 from goeswith.cli import options
 from goeswith.cli.output import print_json, say
 from goeswith.features.encoders.spec import DEFAULT_ENCODER
+from goeswith.models import custom
 from goeswith.store.folder import Store
 from goeswith.stylist import Stylist
 
@@ -15,7 +16,12 @@ from goeswith.stylist import Stylist
 def train_arguments(own: ArgumentParser) -> None:
     options.learning(own)
     own.add_argument("--out", type=Path, required=True, metavar="DIR", help="the store to write")
-    own.add_argument("--model", default="mgcm-plus", metavar="NAME", help="default: mgcm-plus")
+    own.add_argument(
+        "--model",
+        default="mgcm-plus",
+        metavar="NAME",
+        help="a name (default: mgcm-plus), or package.module:Class",
+    )
     own.add_argument("--no-sketches", action="store_true", help=SUPPRESS)
 
 
@@ -24,7 +30,7 @@ def train(arguments: Namespace) -> None:
     stylist = Stylist.train(
         arguments.catalog,
         arguments.outfits,
-        model=arguments.model,
+        model=custom.load(arguments.model) if ":" in arguments.model else arguments.model,
         edits_from=arguments.out,
         **learning_options(arguments),
     )

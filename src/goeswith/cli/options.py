@@ -78,7 +78,7 @@ def learning(own: ArgumentParser) -> None:
     machines(own)
     own.add_argument("--seed", type=int, default=0)
     own.add_argument(
-        "--encoder", metavar="NAME|DIR", help="a DINOv2 model on the hub or in a folder"
+        "--encoder", metavar="NAME|DIR", help="an image model on the hub or in a folder"
     )
 
 

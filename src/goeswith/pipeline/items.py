@@ -9,7 +9,9 @@ from goeswith.catalog.describe import DESCRIBED, READ_COLUMNS, ShopFacts, descri
 from goeswith.catalog.outfits import Rows
 from goeswith.catalog.slots import ALL_SLOTS, OTHER
 from goeswith.catalog.summary import UNTOLD, WAITING
+from goeswith.catalog.tables import first_of
 from goeswith.catalog.vocabulary import Vocabulary
+from goeswith.features.frozen import EMBEDDING
 from goeswith.features.items import Items
 from goeswith.features.photos import PhotoOptions, Photos, stamp
 from goeswith.knowledge.attributes import ATTRIBUTE_COLUMNS, SCALES, with_attributes
@@ -92,7 +94,13 @@ def _unchanged(rows: pl.DataFrame, earlier: pl.DataFrame, options: PhotoOptions)
         known = known.filter(pl.col("_photo").is_not_null() | pl.col("image").is_null())
     if options.refresh:
         known = known.filter(pl.col("image").is_null())
-    return rows.join(known.select(*WATCHED, *DERIVED, "_carried"), on=WATCHED, nulls_equal=True)
+    watched = WATCHED
+    if EMBEDDING in rows.columns or EMBEDDING in known.columns:
+        known = known.with_columns(first_of(known, EMBEDDING).alias("_embedding"))
+        rows = rows.with_columns(first_of(rows, EMBEDDING).alias("_embedding"))
+        watched = (*WATCHED, "_embedding")
+    same = rows.join(known.select(*watched, *DERIVED, "_carried"), on=watched, nulls_equal=True)
+    return same.drop("_embedding", strict=False)
 
 
 def _with_earlier_photos(

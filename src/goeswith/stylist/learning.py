@@ -9,6 +9,7 @@ from goeswith.catalog.tables import TableSource
 from goeswith.features.encoders.spec import DEFAULT_ENCODER, EncoderSpec
 from goeswith.features.photos import PhotoOptions, Photos
 from goeswith.knowledge.rules.files import RuleFiles
+from goeswith.models.custom import ModelSource, for_store
 from goeswith.models.registry import DEFAULT_MODEL, make_settings
 from goeswith.pipeline import training, updating
 from goeswith.pipeline.evidence import Traces
@@ -35,7 +36,7 @@ class Learning(Core):
         catalog: TableSource,
         outfits: OutfitSource | None = None,
         *,
-        model: str = DEFAULT_MODEL,
+        model: ModelSource = DEFAULT_MODEL,
         seed: int = 0,
         device: str | None = None,
         rules: RuleFiles = None,
@@ -55,7 +56,7 @@ class Learning(Core):
                 or a feed.
             outfits: A table of outfits or orders, a shop's export of orders or links, or a list
                 of lists of ids; or a list of any of those.
-            model: The model's name.
+            model: The model's name, or a `CustomModel` of your own.
             seed: The same seed gives the same result on the same machine.
             device: `cpu`, `cuda` or `mps`; by default the best there is.
             rules: One or more TOML files of style rules.
@@ -71,7 +72,8 @@ class Learning(Core):
         Returns:
             A stylist for the catalogue.
         """
-        settings, time = {**(settings or {}), **more_settings}, timestamp()
+        model, own = for_store(model)
+        settings, time = {**own, **(settings or {}), **more_settings}, timestamp()
         make_settings(model, settings)  # mistakes show before the photos are read
         seed, edits, photos = whole("seed", seed, 0), Edits(), Photos(EncoderSpec(str(encoder)))
         traces = Traces.of(None if edits_from is None else Store(edits_from).folder)
