@@ -11,6 +11,7 @@ from helpers import ids_in, outfits_of, taste_auc
 
 from goeswith import GoeswithError, Stylist
 from goeswith.models import layers
+from goeswith.models.published.text_cnn import WIDTHS, TextCnn
 from goeswith.models.registry import MODELS, setting_names
 
 TINY = {
@@ -228,6 +229,18 @@ def test_the_small_layers_are_convolutions(side):
         torch.nn.functional.conv_transpose2d(expected, kernel, None, 2, 1),
         atol=1e-5,
     )
+
+
+def test_the_text_cnn_is_a_convolution():
+    cnn, words = TextCnn(9, 4, 3), torch.tensor([[1, 2, 1, 9, 4, 5, 0], [3, 0, 0, 0, 0, 0, 0]])
+    for text, found in zip(words, cnn(words), strict=True):
+        expected = []
+        for layer, width in zip(cnn.filters, WIDTHS, strict=True):
+            padded = cnn.words(torch.nn.functional.pad(text[text > 0], (0, width - 1)))
+            kernel = layer.weight.view(3, width, 4).transpose(1, 2)
+            expected.append(torch.conv1d(padded.T, kernel, layer.bias).amax(dim=1).relu())
+        assert torch.allclose(found, torch.cat(expected), atol=1e-5)
+    assert not cnn(0 * words).any()
 
 
 class TestTheDefaultModel:

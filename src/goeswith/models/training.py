@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -61,15 +62,17 @@ class _Progress:
 def seeded(*seed: int) -> Iterator[np.random.Generator]:
     """Make torch repeatable for a while, and leave the caller's state as it was."""
     rng = np.random.default_rng(seed)
-    before = torch.get_deterministic_debug_mode()
+    before, memory = torch.get_deterministic_debug_mode(), cast("Any", torch.utils.deterministic)
     # Otherwise threads add up the gradient of an indexed tensor in whatever order they finish.
     torch.set_deterministic_debug_mode("warn")
+    filled, memory.fill_uninitialized_memory = memory.fill_uninitialized_memory, False  # for speed
     try:
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(int(rng.integers(2**62)))
             yield rng
     finally:
         torch.set_deterministic_debug_mode(before)
+        memory.fill_uninitialized_memory = filled
 
 
 def train(

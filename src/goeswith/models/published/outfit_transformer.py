@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from goeswith.catalog.outfits import Rows
 from goeswith.catalog.slots import ALL_SLOTS
@@ -112,8 +113,9 @@ class OutfitTransformerNetwork(OutfitNetwork):
         """Each token, once it has attended to its outfit's members."""
         states = torch.cat([tokens[:, None], items[members]], dim=1)
         absent = functional.pad(members < 0, (1, 0))
-        for layer in self.layers:
-            states = layer(states, src_key_padding_mask=absent)
+        with sdpa_kernel(SDPBackend.MATH):  # the others are made for long sequences
+            for layer in self.layers:
+                states = layer(states, src_key_padding_mask=absent)
         return states[:, 0]
 
 

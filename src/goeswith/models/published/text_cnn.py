@@ -2,6 +2,7 @@
 
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -28,10 +29,24 @@ class TextCnn(nn.Module):
         """Each filter's strongest response to a window that starts on a word."""
         items, places = (words > 0).nonzero(as_tuple=True)
         padded = nn.functional.pad(words, (0, max(WIDTHS) - 1))
-        windows = self.words(padded.unfold(1, max(WIDTHS), 1)[items, places]).flatten(1)
-        responses = torch.cat([f(windows[:, : f.in_features]) for f in self.filters], dim=1)
+        distinct, windows = padded.unfold(1, max(WIDTHS), 1)[items, places].unique(
+            return_inverse=True
+        )
+        # oneDNN compiles and keeps a kernel for every shape that it meets, so it is shown few.
+        vectors = self.words(nn.functional.pad(distinct, (0, -len(distinct) % 64)))
+        responses = torch.cat([_convolved(f, vectors, windows) for f in self.filters], dim=1)
         spread = responses.new_zeros(*words.shape, self.size).index_put((items, places), responses)
-        return spread.max(dim=1).values.relu().float()
+        return spread.max(dim=1).values.relu()
+
+
+def _convolved(filters: Any, vectors: Tensor, windows: Tensor) -> Tensor:
+    """Words repeat, so each one meets each place in the filters once, and windows add those up."""
+    size = vectors.shape[1]
+    width = filters.in_features // size
+    parts = nn.functional.linear(vectors, filters.weight.view(-1, size)).float()
+    table = parts.unflatten(1, (-1, width)).transpose(1, 2).flatten(0, 1)
+    rows = windows[:, :width] * width + torch.arange(width, device=windows.device)
+    return nn.functional.embedding_bag(rows, table, mode="sum") + filters.bias
 
 
 def vocabulary_of(texts: list[list[str]]) -> list[str]:
