@@ -92,7 +92,7 @@ def test_several_files_are_weighed_by_source_age_and_size(file, taught, tmp_path
         for order, date, skus in [
             (1, "2018-12-27", PAIR),
             (2, "2018-12-27", PAIR),
-            (3, "2018-06-30", PAIR),
+            (3, "43281", PAIR),  # 2018-06-30, as a spreadsheet keeps it
             (4, "2018-12-27", [*PAIR, "B-1"]),
         ]
         for sku in skus
@@ -158,3 +158,11 @@ def test_the_widget_teaches_only_what_it_did_not_cause(file, taught, tmp_path):
     assert 0.5 < weight < 1.5
     stylist.retrain()
     assert len(taught) == 3
+
+
+@pytest.mark.slow
+def test_a_long_file_of_orders_is_read_whole(file):
+    lines = (f"{n},2020-01-01 10:00:00 -0400,{sku}\n" for n in range(25_000) for sku in PAIR)
+    orders = file("Name,Created at,Lineitem sku\n" + "".join(lines))
+    stylist = Stylist.train(file(PRODUCTS), orders, model="pop")
+    assert stylist.state.index.known_outfits["outfit"].n_unique() == 25_000

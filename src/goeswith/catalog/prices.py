@@ -14,6 +14,7 @@ from goeswith.catalog.values import is_blank, numbers
 OFFERS = pl.List(pl.Struct({"price": pl.Float64, "starts": pl.Float64, "ends": pl.Float64}))
 SALE_COLUMNS = ("_sale", "_sale_starts", "_sale_ends")
 SLASHED = re.compile(r"(\d\d?)[/-](\d\d?)[/-]\d\d")
+SERIAL_1970 = 25_569
 OFFER = pl.element().struct
 
 
@@ -111,6 +112,8 @@ def moments(dates: pl.DataFrame, ends: str) -> pl.DataFrame:
 def dates(cells: pl.Series) -> pl.Series:
     """Many dates, in seconds since 1970; null where unclear. A time needs a zone to count."""
     exact = cells.str.to_datetime("%Y-%m-%d %H:%M:%S %z", strict=False).dt.epoch("s")
+    serial = cells.str.extract(r"^([2-7]\d{4})([.,]\d+)?$").cast(pl.Int64)  # a spreadsheet's
+    exact = exact.fill_null((serial - SERIAL_1970) * 86_400)
     days = cells.str.replace(r"[\sT,]+\d\d?:\d\d.*", "")  # so that few are distinct
     return exact.cast(pl.Float64).fill_null(moments(days.to_frame(), ends="").to_series())
 

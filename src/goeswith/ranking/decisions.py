@@ -32,6 +32,9 @@ class Decisions:
     looks: tuple[tuple[Outfit, bool], ...] = ()  # each is saved, or else rejected
     steering: tuple[Steer, ...] = ()
 
+    def __bool__(self) -> bool:
+        return bool(self.looks or self.steering)
+
     def outfits(self, *, saved: bool) -> list[Outfit]:
         return [ids for ids, verdict in self.looks if verdict == saved]
 

@@ -110,6 +110,10 @@ class ItemIndex:
         return self.items.spans
 
     @cached_property
+    def slot_items(self) -> list[ItemList]:
+        return [self.all_items[span] for span in self.slot_rows]
+
+    @cached_property
     def ranked_slots(self) -> list[str]:
         """The slots that the model ranks and the catalogue has items in."""
         held = (ALL_SLOTS[n] for n, span in enumerate(self.slot_rows) if span.stop > span.start)

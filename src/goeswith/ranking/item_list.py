@@ -37,7 +37,7 @@ class ItemList:
         return ItemList(stack([self.vectors, other.vectors]), *map(np.concatenate, columns))
 
     def by_slot(self) -> list[tuple[int, Rows | slice]]:
-        if len(self) and (self.slots == self.slots[0]).all():
+        if len(self) == 1 or (len(self) and (self.slots == self.slots[0]).all()):
             return [(int(self.slots[0]), slice(None))]
         return [
             (int(slot), np.flatnonzero(self.slots == slot)) for slot in set(self.slots.tolist())
@@ -46,6 +46,6 @@ class ItemList:
     def allowed_with(self, others: "ItemList") -> NDArray[np.bool_]:
         """[self, others]: the same people wear both, and no `never` rule parts them."""
         allowed = fit_one_wearer(self.wearers[:, None] & others.wearers)
-        for rule in np.flatnonzero(self.bans.any(axis=(0, 2))):
+        for rule in np.flatnonzero(self.bans.any(axis=(0, 2))) if self.bans.size else ():
             allowed &= ~fires(self.bans[:, None, rule], others.bans[:, rule])
         return allowed

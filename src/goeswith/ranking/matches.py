@@ -32,7 +32,8 @@ def find_matches(
     shown: set[int] = set()
     wanted = pins.tolist() + pinned(index, query.rows)
     for slot in map(ALL_SLOTS.index, slots):
-        first = top.one_per_style(index, top.chosen(index, query, slot, eligible, wanted), k, shown)
+        first = top.chosen(index, query, slot, eligible, wanted) if wanted else []
+        first = top.one_per_style(index, first, k, shown)
         left = k - len(first)
         if diversity:
             pool = top.best(
@@ -65,7 +66,7 @@ def as_matches(index: ItemIndex, query: ItemList, slot: int, ranked: top.Ranked)
     def reasons(place: int) -> list[Reason]:
         return all_reasons()[place]
 
-    groups = index.group_names
+    groups = index.cached("group list", index.group_names.to_list, lasting=True)
     return [
         Match(index.ids[row], score, ALL_SLOTS[slot], groups[row], partial(reasons, place))
         for place, (row, score) in enumerate(ranked)

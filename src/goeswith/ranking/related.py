@@ -138,7 +138,9 @@ def _short_lists(
     scores = index.scores(queries, candidates)
     scale = float(scores[:16].std())
     allowed = queries.allowed_with(candidates) & eligible[span]
-    scores[~allowed | steering.parted(index, rows, candidates.rows)] = -np.inf
+    if index.decisions:
+        allowed &= ~steering.parted(index, rows, candidates.rows)
+    scores[~allowed] = -np.inf
     size = min(size, len(candidates))
     places = np.argpartition(scores, -size, axis=1)[:, -size:]
     return places + span.start, np.take_along_axis(scores, places, axis=1), scale

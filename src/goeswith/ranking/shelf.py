@@ -58,8 +58,11 @@ class Shelf:
         handicaps = handicaps - bonus(rows, scores) if bonus else handicaps
         unit = self.index.model.spread or (float(scores.std()) if len(scores) else 0)
         ranked = chain(first, top.descending(rows, scores - unit * handicaps, count))
-        styles = set(self.index.groups[worn.rows].tolist())
-        return [row for row, _ in top.one_per_style(self.index, ranked, count, styles)]
+        styles, given = set(self.index.groups[worn.rows].tolist()), worn.rows.tolist()
+        fresh = (
+            pick for pick in ranked if not self.index.opinions.rejects([*given, pick[0]], given)
+        )
+        return [row for row, _ in top.one_per_style(self.index, fresh, count, styles)]
 
     def swap(self, slot: str, kept: list[int]) -> list[int]:
         """Another piece for a look's slot, judged with the whole look if that is whole."""

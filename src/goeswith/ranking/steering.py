@@ -34,7 +34,7 @@ def favourites(index: ItemIndex, rows: Rows) -> list[int]:
 def parted(index: ItemIndex, first: Rows, second: Rows) -> NDArray[np.bool_]:
     """[first, second]: banned, rejected as a pair, or of another season. -1 is a new item."""
     apart = np.zeros((len(first), len(second)), bool)
-    if not (index.decisions.steering or index.decisions.looks):
+    if not index.decisions:
         return apart
     for column in (steer.names[0] for steer in index.decisions.steers(KEEP_TO)):
         if column in index.frame.columns:

@@ -32,12 +32,12 @@ def scored(
     Of a large slot, unless `exact`, only a short list that should hold the best k.
     """
     span, query = index.slot_rows[slot], replace(query, wearers=in_one_world(query.wearers))
-    candidates = index.all_items[span]
+    candidates = index.slot_items[slot]
     allowed = eligible[span] & query.allowed_with(candidates).all(axis=0)
     allowed[[row - span.start for row in query.rows.tolist() if span.start <= row < span.stop]] = (
         False
     )
-    if index.decisions.steering or index.decisions.looks:
+    if index.decisions:
         allowed &= ~parted(index, query.rows, candidates.rows).any(axis=0)
     places = None
     if slot in index.approximate.saved and not exact:

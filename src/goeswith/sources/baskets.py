@@ -51,7 +51,13 @@ def order_column(table: Table) -> str | None:
 def read_baskets(table: Table, names: Mapping[str, str], problems: list[str]) -> pl.DataFrame:
     """`SETS`, with each one's `order`. `names` gives the item for each name."""
     cells = table.cells()
-    cells = cells.with_columns(order=first_of(cells, order_column(table) or ""))
+    cells = cells.with_columns(
+        order=first_of(cells, order_column(table) or ""),
+        date=first_of(cells, *DATES),
+        visitor=visitor_in(cells),
+        quantity=first_of(cells, *QUANTITIES),
+        cancelled_at=first_of(cells, "cancelled_at"),
+    )
     lines = _lines(cells, table.name, names)
     if lines.drop_nulls("item")["order"].has_nulls():
         raise GoeswithError(f"Some lines of {table.name} have no order number: fill in every row.")
@@ -69,11 +75,8 @@ def read_baskets(table: Table, names: Mapping[str, str], problems: list[str]) ->
             "catalogue, and were left out"
         )
     statuses = (pl.col(name).str.contains(VOID) for name in STATUSES if name in cells.columns)
-    void = pl.any_horizontal(first_of(cells, "cancelled_at").is_not_null(), *statuses)
-    orders = cells.group_by("order").agg(
-        first_of(cells, *DATES).first(ignore_nulls=True).alias("date"),
-        visitor_in(cells).first(ignore_nulls=True).alias("visitor"),
-    )
+    void = pl.any_horizontal(pl.col("cancelled_at").is_not_null(), *statuses)
+    orders = cells.group_by("order").agg(pl.col("date", "visitor").first(ignore_nulls=True))
     baskets = (
         lines.drop_nulls("item")
         .join(cells.filter(void), "order", "anti")
@@ -102,8 +105,8 @@ def days_in(cells: pl.Series, name: str, problems: list[str]) -> pl.Series:
 
 def _lines(cells: pl.DataFrame, name: str, names: Mapping[str, str]) -> pl.DataFrame:
     """`order` and `item`, which is null for a product that the catalogue lacks."""
-    quantity = first_of(cells, *QUANTITIES).str.contains(r"^'?(-|0+([.,]0+)?$)")
-    cells, known = cells.filter(~quantity.fill_null(False)), _with_bare_numbers(names)
+    returned = pl.col("quantity").str.contains(r"^'?(-|0+([.,]0+)?$)")
+    cells, known = cells.filter(~returned.fill_null(False)), _with_bare_numbers(names)
 
     def found(frame: pl.DataFrame, *columns: str) -> pl.DataFrame:
         given = [name for name in columns if name in frame.columns]
