@@ -10,6 +10,7 @@ import torch
 from helpers import ids_in, outfits_of, taste_auc
 
 from goeswith import GoeswithError, Stylist
+from goeswith.evaluation.contract import CHECKS
 from goeswith.models import layers
 from goeswith.models.published.text_cnn import WIDTHS, TextCnn
 from goeswith.models.registry import MODELS, setting_names
@@ -61,22 +62,15 @@ def test_it_learns_the_planted_taste(fitted, catalog):
     assert 0.4 < auc < 0.6 if name in BLIND else auc > 0.75
 
 
-def test_it_scores_the_same_after_a_save(fitted, catalog, tmp_path):
-    ids = catalog["id"].to_list()
-    copy.copy(fitted[1]).save(tmp_path / "store")
-    scores = Stylist.load(tmp_path / "store").scores(ids[:40], ids)
-    assert np.isfinite(scores).all()
-    assert scores == pytest.approx(fitted[1].scores(ids[:40], ids), abs=1e-5)
+@pytest.mark.parametrize("check", CHECKS)
+def test_it_keeps_the_contract(fitted, check):
+    check(fitted[1])  # which raises if it does not; test_own_model.py shows that they can
 
 
-def test_a_score_does_not_depend_on_its_batch(fitted, catalog):
+def test_an_outfits_score_is_the_mean_of_its_items(fitted, catalog):
     stylist, tops, bottoms = fitted[1], ids_in(catalog, "top"), ids_in(catalog, "bottom")
-    together = stylist.scores(tops, bottoms)
-    assert stylist.scores(tops[3:4], bottoms[5:7]) == pytest.approx(together[3:4, 5:7], abs=1e-3)
-    assert stylist.scores(bottoms, tops) == pytest.approx(together.T, abs=1e-3)
-    assert stylist.scores([tops[:2]], bottoms)[0] == pytest.approx(
-        together[:2].mean(axis=0), abs=1e-3
-    )
+    each = stylist.scores(tops[:2], bottoms)
+    assert stylist.scores([tops[:2]], bottoms)[0] == pytest.approx(each.mean(axis=0), abs=1e-3)
 
 
 def test_matches_are_the_best_scores_and_say_why(fitted, catalog):

@@ -32,7 +32,7 @@ def check_model(
 
     Args:
         model: As for `Stylist.train`.
-        catalog: As for `Stylist.train`. A small one will do, such as the sample shop.
+        catalog: As for `Stylist.train`. A small one will do.
         outfits: As for `Stylist.train`.
         settings: As for `Stylist.train`.
 

@@ -235,7 +235,7 @@ def _named(source: object) -> str | None:
 
 def _sheet(first: Round, results: list[Result]) -> dict[str, list[bytes | None]]:
     drawn = {result.label: result.sketches for result in results if result.sketches}
-    if not drawn:
+    if not drawn or not first.terms.sketches:
         return {}
     queries, partners = (first.items[rows].thumbnails() for rows in first.shown.T)
     return {first.terms.slots[0]: queries, **drawn, f"true {first.terms.slots[1]}": partners}

@@ -59,15 +59,15 @@ class Report:
         return {title: grid for title, grid in grids.items() if len(grid) > 1}
 
     def warnings(self) -> list[str]:
-        return [
-            f"This benchmark leaks: {r.model} reaches an AUC of {r.figures['auc'].value:.2f} "
-            "without seeing a garment. Decide by fair_auc, with negatives from within a shoot."
-            for r in self.results
-            if r.blind
-            and "auc" in r.figures
-            and r.figures["auc"].low > 0.5
-            and r.figures["auc"].value > LEAK
+        blind = {r.model: r.figures["auc"] for r in self.results if r.blind and "auc" in r.figures}
+        leaks = [
+            f"{name} reaches an AUC of {auc.value:.2f}"
+            for name, auc in blind.items()
+            if auc.low > 0.5 and auc.value > LEAK
         ]
+        advice = "Decide by fair_auc, with negatives from within a shoot."
+        warning = f"This benchmark leaks: {', '.join(leaks)}, without seeing a garment. {advice}"
+        return [warning] if leaks else []
 
     def to_json(self) -> dict[str, Any]:
         differences = [

@@ -106,6 +106,7 @@ class Round:
         index = index_of(model, self.items, outfit_table(self.splits.train))
         scoring, terms = ModelScoring(index), self.terms
         weighs_rules = terms.rule_effects and model.scored_rules()
+        draws = (terms.sketches or folder) and can_sketch(index)  # a later report may want them
         run = replace(
             self.mark(scoring),
             validation=self.validation_set.validation(scoring),
@@ -113,7 +114,7 @@ class Round:
             seconds=seconds,
             history=model.parameters.history,
             rules=rule_effects(index, self.test_set.triplets()) if weighs_rules else [],
-            sketches=_sketches(index, self.shown) if terms.sketches and can_sketch(index) else [],
+            sketches=_sketches(index, self.shown) if draws else [],
         )
         if folder:
             run.save(folder)
@@ -159,9 +160,8 @@ class Round:
 
     def _folder(self, entry: Entry, data: TrainingData) -> str:
         """Named after all that the run depends on, so that no other run takes its place."""
-        whole = replace(data, items=self.items).fingerprint(
-            entry.identity(), self.terms, self.styled
-        )
+        choices = entry.identity(), replace(self.terms, sketches=False), self.styled
+        whole = replace(data, items=self.items).fingerprint(*choices)
         digest = hashlib.sha256(whole.encode() + self.question_table.write_csv().encode())
         return f"{entry.name}-{self.number}-{digest.hexdigest()[:10]}"
 

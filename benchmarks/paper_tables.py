@@ -1,0 +1,137 @@
+"""Make the papers' tables, and the tests of their claims, from the runs that have finished."""
+
+from collections import defaultdict
+from dataclasses import asdict
+from pathlib import Path
+
+from paper_jobs import DEFAULTS, DRAWING, HALF, SEED, SPLITS, jobs, round_of
+from records import Records, fill, markdown
+
+from goeswith.evaluation.experiment import blind_results
+from goeswith.evaluation.metrics import Figure
+from goeswith.evaluation.result import Result
+from goeswith.evaluation.runs import Run
+
+# As published, on FashionVC with its photos: AUC and MRR, or AUC alone.
+MGCM = {
+    "pop": (0.4364, 0.1989), "bi-lstm": (0.5464, 0.3299), "ibr": (0.6189, 0.4391),
+    "ibr-vc": (0.6807, 0.4548), "bpr-dae": (0.7826, 0.6214), "farm": (0.5842, 0.3710),
+    "cyclegan-cm": (0.8292, 0.6884), "pix2pix-cm": (0.8341, 0.6932), "mgcm": (0.8724, 0.7293),
+    "mgcm-v": (0.8160, 0.6759), "mgcm-t": (0.6578, 0.5933), "mgcm-no-pixel": (0.8173, 0.6681),
+    "mgcm-no-template": (0.7615, 0.6546),
+}  # fmt: skip
+CHAPTER = {
+    "pop": (0.4206,), "rand": (0.5094,), "ibr": (0.6075,), "exibr": (0.7033,),
+    "bpr-dae": (0.7616,), "dbpr": (0.7704,), "akd-dbpr-p": (0.7843,), "akd-dbpr-q": (0.7852,),
+}  # fmt: skip
+BLIND = ["popularity", "count table", "backdrop colour"]
+METRICS = {
+    "mango": ["auc", "mrr", "fair_auc", "recall@10", "fitb", "echo"],
+    "fashionvc": ["auc", "mrr", "fair_auc"],
+}
+NAMES = {"mango": "Mango", "fashionvc": "FashionVC"}
+COMPARED = ["auc", "mrr", "fair_auc"]
+# Each claim, as the model that should be ahead and those that it should be ahead of.
+CLAIMS = {
+    "mgcm-claims": {
+        "mgcm": ["mgcm-no-template", "mgcm-t", "bpr-dae", "ibr-vc", "ibr", "bi-lstm", *DRAWING],
+        HALF[0]: HALF[1:],
+    },
+    "akd-claims": {
+        "akd-dbpr-p": ["dbpr"],
+        "akd-dbpr-q": ["dbpr", "akd-dbpr-p"],
+        "dbpr": ["bpr-dae", "exibr"],
+    },
+}
+
+
+def write_tables(data: Path, runs: Path) -> None:
+    results = {name: results_of(data / name, runs) for name in SPLITS}
+    records = Records("papers")
+    records.path.unlink(missing_ok=True)
+    for name, own in results.items():
+        for row, result in own.items():
+            records.put(NAMES[name], row, record(result))
+    tables = {name: figures(own, METRICS[name]) for name, own in results.items()}
+    for title, claims in CLAIMS.items():
+        pairs = [(first, second) for first, others in claims.items() for second in others]
+        tables[title] = gaps([(name, *pair) for name in results for pair in pairs], results)
+    lead = [(name, row, rival(own)) for name, own in results.items() for row in DEFAULTS]
+    fill("papers.md", tables | {"lead": gaps(lead, results)})
+
+
+def results_of(folder: Path, runs: Path) -> dict[str, Result]:
+    """Each row's best run on validation. Pairing needs them all to have had the same questions."""
+    asked, trials = round_of(folder)[0], defaultdict(list)
+    for job in jobs():
+        if job.data == folder.name and (run := Run.load(runs / job.name)):
+            if not run.scores.drop("score").equals(asked.question_table):
+                raise SystemExit(f"{job.name} was asked other questions: run it with --again.")
+            trials[job.row].append(run)
+    found = [
+        Result.of(row, [own], [SEED], ("learning_rate",) if "patience" in own[0].settings else ())
+        for row, own in trials.items()
+    ]
+    return {result.model: result for result in [*found, *blind_results([asked])]}
+
+
+def record(result: Result) -> dict:
+    return {
+        "figures": {metric: asdict(figure) for metric, figure in result.figures.items()},
+        "questions": result.marks.filter(metric="auc").height,
+        "settings": result.settings,
+        "seconds": result.seconds,
+        "validation by rate": {t.settings["learning_rate"]: t.validation for t in result.trials},
+        "validation by epoch": [
+            round(e["validation"], 4) for e in result.history if "validation" in e
+        ],
+    }
+
+
+def figures(results: dict[str, Result], metrics: list[str]) -> str:
+    def cell(result: Result, metric: str) -> str:
+        value = round(result.figures[metric].value, 3)
+        top = max(round(r.figures[metric].value, 3) for r in results.values())
+        return f"**{value:.3f}**" if value == top and metric != "echo" else f"{value:.3f}"
+
+    def row(result: Result) -> list[str]:
+        model, tuned = result.model.partition(",")[0], bool(result.trials)
+        published = [" / ".join(f"{v:.3f}" for v in t.get(model, ())) for t in (MGCM, CHAPTER)]
+        rate = f"{result.settings['learning_rate']:g} of {len(result.trials)}" if tuned else ""
+        epochs = str(len(result.history)) if tuned else ""
+        return [shown(result.model), *(cell(result, m) for m in metrics), rate, epochs, *published]
+
+    ranked = sorted(results.values(), key=lambda r: (r.blind, -r.figures["fair_auc"].value))
+    header = [
+        "model",
+        *(f"`{m}`" for m in metrics),
+        "rate",
+        "epochs",
+        "MGCM's paper",
+        "the chapter",
+    ]
+    return markdown(header, list(map(row, ranked)))
+
+
+def gaps(pairs: list[tuple[str, str, str]], results: dict[str, dict[str, Result]]) -> str:
+    def cell(gap: Figure) -> str:
+        text = f"{gap.value:+.3f} ±{(gap.high - gap.low) / 2:.3f}"
+        return f"**{text}**" if gap.is_sure else text
+
+    rows = [
+        [NAMES[data], shown(a), shown(b), *(cell(own[a].minus(own[b])[m]) for m in COMPARED)]
+        for data, a, b in pairs
+        if {a, b} <= (own := results[data]).keys()
+    ]
+    return markdown(["data", "model", "less", *(f"`{m}`" for m in COMPARED)], rows)
+
+
+def rival(results: dict[str, Result]) -> str:
+    """The best published model, judged on the test pairs, which errs against the default."""
+    rivals = [row for row in results if row not in [*DEFAULTS, *BLIND]]
+    return max(rivals, key=lambda row: results[row].figures["fair_auc"].value, default="")
+
+
+def shown(row: str) -> str:
+    model, comma, changes = row.partition(",")
+    return f"{row} (blind)" if row in BLIND else f"`{model}`{comma}{changes}"
