@@ -113,6 +113,7 @@ def test_tuning_chooses_on_validation_in_every_round_and_resumes(data, tmp_path)
 def test_questions_go_out_and_scores_come_back(data, tmp_path):
     own = evaluate(data, models=Styles(0.2), seeds=2, out=tmp_path)["Styles"].figures
     scores = pl.concat(map(pl.read_parquet, tmp_path.glob("Styles-*/scores.parquet")))
+    scores = scores.with_columns(pl.col("round").cast(float))  # as pandas may leave it
     scores.write_csv(tmp_path / "scores.csv", separator=";", decimal_comma=True)
     given = ["--model", "none", "--scores", f"theirs={tmp_path}/scores.csv", "--seeds", 2]
     theirs = run_json("evaluate", data, *given)["results"][0]["figures"]

@@ -28,14 +28,17 @@ def read_scores(source: TableSource, rounds: int) -> list[pl.DataFrame]:
             "outfits: add it, as questions.parquet has it."
         )
     cells = cells.drop_nulls("score")
-    numbers = cells["score"].str.replace(",", ".").cast(pl.Float32, strict=False)
+    numbers = cells["score"]
+    if not numbers.str.contains(".", literal=True).any():  # so a comma is the decimal mark
+        numbers = numbers.str.replace(",", ".")
+    numbers = numbers.cast(pl.Float32, strict=False)
     if len(odd := cells["score"].filter(~numbers.is_finite().fill_null(False))):
         raise GoeswithError(f"{table.name} has the score {odd[0]!r:.40}: give finite numbers.")
     scores = cells.select(
         "query",
         pl.col("candidate").fill_null(""),
         score=numbers,
-        round=pl.col("round") if "round" in cells.columns else pl.lit("0"),
+        round=pl.col("round").str.extract(r"^\d+", 0).cast(int) if "round" in cells.columns else 0,
         whole=pl.col("metric").is_in(OF_OUTFITS) if "metric" in cells.columns else False,
     ).with_columns(pl.col("whole").fill_null(False))
     spread = pl.max("score") - pl.min("score")
@@ -45,7 +48,7 @@ def read_scores(source: TableSource, rounds: int) -> list[pl.DataFrame]:
         raise GoeswithError(
             f"{table.name} gives {query!r} with {candidate!r} two scores: keep one of them."
         )
-    return [scores.filter(round=str(number)) for number in range(rounds)]
+    return [scores.filter(round=number) for number in range(rounds)]
 
 
 class TableScoring(Scoring):

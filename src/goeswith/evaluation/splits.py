@@ -1,5 +1,6 @@
 """Divide outfits into training, validation and test, and write and read such a division."""
 
+import logging
 import re
 from dataclasses import replace
 from itertools import product
@@ -14,6 +15,7 @@ from goeswith.catalog.schema import Outfit, Splits
 from goeswith.catalog.tables import read_table
 from goeswith.errors import GoeswithError
 
+log = logging.getLogger("goeswith")
 PARTS = ("train", "valid", "test")
 SHARES = re.compile(r"(\d+)/(\d+)/(\d+)")
 NEW_SHARE, VALIDATION_SHARE = 0.35, 0.1
@@ -106,6 +108,8 @@ def _read(path: Path, ids: set[str]) -> tuple[Splits, set[str]]:
         raise GoeswithError(f"{path.name} has the part {odd.pop()!r}: use train, valid or test.")
     if not ids & set(table["item"]):
         raise GoeswithError(f"No item in {path.name} is in the catalogue: use the catalogue's ids.")
+    if odd := set(table["item"].drop_nulls()) - ids:
+        log.warning("%s names %d unknown items, such as %r", path.name, len(odd), min(odd))
     if table.filter(pl.col("part") != "new")["outfit"].has_nulls():
         raise GoeswithError(f"A row of {path.name} names no outfit: give each row one.")
     grouped = table.drop_nulls("item").group_by("part", "outfit", maintain_order=True).agg("item")
