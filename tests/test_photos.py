@@ -12,9 +12,13 @@ from helpers import GOESWITH, ids_in, read
 from PIL import Image, ImageCms, ImageDraw
 
 from goeswith import GoeswithError, Stylist
+from goeswith.features.appearance import texture_of
 from goeswith.features.encoders.dinov2 import SIDE, onnx_backbone, torch_backbone
 from goeswith.features.encoders.spec import DEFAULT_ENCODER, EncoderSpec
+from goeswith.features.extract import Job, extract
+from goeswith.features.fetch import Downloader
 from goeswith.features.hub import locate
+from goeswith.features.layout import DEEP
 
 pytestmark = pytest.mark.slow
 
@@ -219,3 +223,22 @@ def test_with_no_network_the_error_says_what_to_do(shop, tmp_path):
     assert result.returncode == 1
     assert "hf download facebook/dinov2-small" in result.stderr
     assert "Traceback" not in result.stderr
+
+
+def test_texture_is_steadier_than_the_encoder_s_own_vector(catalog):
+    def saved(path, quality):
+        buffer = io.BytesIO()
+        Image.open(path).convert("RGB").save(buffer, "JPEG", quality=quality)
+        return Job("top", data=buffer.getvalue())
+
+    def drift(vectors):
+        first, second = np.split((vectors - vectors.mean(axis=0)) / vectors.std(axis=0), 2)
+        return np.square(first - second).mean()
+
+    tops, encoder = catalog.filter(slot="top")["image"][:8], EncoderSpec().pinned()
+    jobs = [saved(path, quality) for quality in (95, 60) for path in tops]
+    encoded = extract(jobs, encoder, "cpu", Downloader())
+    features = np.array([np.frombuffer(one.features, np.float16) for one in encoded])
+    raw = texture_of(features, EncoderSpec("another", "0" * 40))
+    np.testing.assert_array_equal(raw, features[:, DEEP])
+    assert drift(texture_of(features, encoder)) < 0.8 * drift(raw)

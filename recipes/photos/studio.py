@@ -20,6 +20,11 @@ def backdrop_colour(rng):
     return np.float32(rng.uniform(20, 255, 3) if kind < 0.95 else [rng.uniform(0, 210)] * 3)
 
 
+def shades(rng):
+    """Any colour, a black and a white."""
+    return [rng.uniform(0, 255, 3), np.full(3, rng.uniform(15, 45)), rng.normal(238, 5, 3)]
+
+
 def dyed(pixels, alpha, colour, contrast):
     """The same folds and print in another colour, `contrast` grey levels deep."""
     grey = cv2.cvtColor(np.float32(pixels), cv2.COLOR_RGB2GRAY)

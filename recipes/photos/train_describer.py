@@ -82,7 +82,7 @@ def scene_rows(sets, part):
 def painted(pixels, alpha, rng):
     """The garment's folds under a plain dye, or under a pattern that is then known for sure."""
     pattern = str(rng.choice(["plain", "plain", "plain", "striped", "checked", "polka dot"]))
-    shades = [rng.uniform(0, 255, 3), np.full(3, rng.uniform(15, 45)), rng.normal(238, 5, 3)]
+    shades = studio.shades(rng)
     base, ink = (shades[n] for n in rng.permutation(3)[:2])
     y, x = np.indices(alpha.shape) + 2 * studio.cloud(rng, *alpha.shape, 4)
     period, share = np.exp(rng.uniform(1.3, 3)), rng.uniform(0.15, 0.5)
@@ -202,12 +202,28 @@ class Describer(nn.Module):
         self.alone = nn.Sequential(nn.GELU(), nn.Linear(HIDDEN, 1))
 
     def forward(self, cutout, pooled, slot):
-        seen = self.cutout((cutout - self.cutout_centre) * self.cutout_gain)
         given = pooled.abs().amax(1, keepdim=True).sign()
+        return self.odds(cutout, self.deeper(pooled) * given, slot)
+
+    def deeper(self, pooled):
         pooled = pooled.clamp(self.least, self.most)
-        deeper = self.pooled((pooled - self.pooled_centre) * self.pooled_gain * given)
+        return self.pooled((pooled - self.pooled_centre) * self.pooled_gain)
+
+    def odds(self, cutout, deeper, slot):
+        seen = self.cutout((cutout - self.cutout_centre) * self.cutout_gain)
         words = self.words(seen + deeper + 4 * self.slot(slot))
         return torch.cat([words, self.alone(seen)], 1)
+
+
+class Shipped(nn.Module):
+    """For one cut-out. Where the parser has not run, `pooled` has no row, and costs nothing."""
+
+    def __init__(self, describer):
+        super().__init__()
+        self.describer = describer
+
+    def forward(self, cutout, pooled, slot):
+        return self.describer.odds(cutout, self.describer.deeper(pooled).sum(0, True), slot)
 
 
 def word_logs(odds, slot):
@@ -261,7 +277,7 @@ def main(sets):
     network = train(*training)
     report(network, part("valid"))
     inputs = dict(zip(("cutout", "pooled", "slot"), (x[:1] for x in training), strict=False))
-    export(network, "describer", inputs, ["odds"])
+    export(Shipped(network), "describer", inputs, ["odds"], {"pooled": {0: "views"}})
 
 
 if __name__ == "__main__":

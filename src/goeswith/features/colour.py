@@ -1,5 +1,7 @@
 """A garment's colours: a smooth histogram, and the name that most of it goes by."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -28,31 +30,35 @@ MAJORITY = 0.45  # below this share the garment has no one colour
 
 
 def _place(lab: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Lab within a unit cube, with chroma on a log scale: cloth is mostly near grey."""
-    chroma = np.hypot(lab[:, 1], lab[:, 2])[:, None].clip(1e-3)
-    hue = lab[:, 1:] / chroma * np.log1p(chroma / 6) / np.log1p(15)
-    return np.hstack([lab[:, :1] / 100, (hue + 1) / 2]).astype(np.float32)
+    """[3, pixels]: Lab in a unit cube, with chroma on a log scale: cloth is mostly near grey."""
+    light, a, b = lab.T
+    chroma = np.maximum(np.sqrt(a * a + b * b), 1e-3)
+    gain = np.log1p(chroma / 6) / chroma / (2 * math.log1p(15))
+    return np.array([light / 100, a * gain + 0.5, b * gain + 0.5], np.float32)
 
 
 _SWATCH_PLACES = _place(np.array([lab for labs in SWATCHES.values() for lab in labs], np.float32))
 _SWATCH_NAMES = np.repeat(np.arange(len(NAMES)), [len(labs) for labs in SWATCHES.values()])
 
 
+def histogram_of(lab: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The square root of these pixels' histogram."""
+
+    def spread(places: NDArray[np.float32], bins: int) -> NDArray[np.float32]:
+        offsets = places * (bins - 1) - np.arange(bins, dtype=np.float32)[:, None]
+        return np.exp(np.maximum(offsets * offsets / -0.72, -25))
+
+    light, a, b = map(spread, _place(lab), (LIGHT_BINS, HUE_BINS, HUE_BINS))
+    histogram = ((light[:, None] * a).reshape(-1, len(lab)) @ b.T).ravel()
+    return np.sqrt(histogram / histogram.sum())
+
+
 def describe_colours(lab: NDArray[np.float32]) -> tuple[NDArray[np.float32], int]:
-    """The square root of these pixels' histogram, and their index in `NAMES`, or -1."""
-    places = _place(lab)
-
-    def spread(axis: int, bins: int) -> NDArray[np.float32]:
-        offsets = places[:, axis, None] * (bins - 1) - np.arange(bins, dtype=np.float32)
-        return np.exp(-np.minimum(offsets**2 / 0.72, 25))
-
-    light, a, b = spread(0, LIGHT_BINS), spread(1, HUE_BINS), spread(2, HUE_BINS)
-    histogram = ((light[:, :, None] * a[:, None]).reshape(len(lab), -1).T @ b).ravel()
-    return np.sqrt(histogram / histogram.sum()), name_colours(lab)
+    return histogram_of(lab), name_colours(lab)
 
 
 def name_colours(lab: NDArray[np.float32]) -> int:
     """The index in `NAMES` of the colour that most of these pixels have, or -1."""
-    closeness = _place(lab) @ _SWATCH_PLACES.T - (_SWATCH_PLACES**2).sum(axis=1) / 2
+    closeness = _place(lab).T @ _SWATCH_PLACES - (_SWATCH_PLACES**2).sum(axis=0) / 2
     votes = np.bincount(_SWATCH_NAMES[closeness.argmax(axis=1)])
     return int(votes.argmax()) if votes.max() > MAJORITY * len(lab) else -1

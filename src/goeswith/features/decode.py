@@ -4,6 +4,7 @@ import importlib.util
 import io
 from contextlib import suppress
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
@@ -59,7 +60,10 @@ def to_jpeg(image: Image.Image) -> bytes:
 
 
 def pixels_of(thumbnail: bytes) -> NDArray[np.uint8]:
-    return np.asarray(Image.open(io.BytesIO(thumbnail)))
+    bgr = cv2.imdecode(np.frombuffer(thumbnail, np.uint8), cv2.IMREAD_COLOR)  # quicker than Pillow
+    if bgr is None:
+        raise PhotoError("a stored thumbnail is damaged: train again from the catalogue")
+    return np.asarray(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB), np.uint8)
 
 
 def _open(data: bytes) -> Image.Image:

@@ -13,14 +13,14 @@ WINDOW, SMOOTHNESS, FINER = 3, 0.003, 4
 SUM = np.ones((1, 3), np.float32)
 
 
-def resize(pixels: Pixels, width: int, height: int) -> Pixels:
+def resize(pixels: Pixels, width: int, height: int, last: int = cv2.INTER_LINEAR) -> Pixels:
     # Halving is OpenCV's quick case of area averaging, and keeps the last step free of aliasing.
     while pixels.shape[1] >= 2 * width and pixels.shape[0] >= 2 * height:
         half = (pixels.shape[1] // 2, pixels.shape[0] // 2)
         pixels = cv2.resize(
             pixels[: 2 * half[1], : 2 * half[0]], half, interpolation=cv2.INTER_AREA
         )
-    return cv2.resize(pixels, (width, height), interpolation=cv2.INTER_LINEAR)
+    return cv2.resize(pixels, (width, height), interpolation=last)
 
 
 def box_around(mask: Mask, margin: float = 0.0) -> Box:

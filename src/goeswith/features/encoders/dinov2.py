@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -13,12 +14,9 @@ from goeswith.features.encoders.base import Pixels
 from goeswith.features.encoders.dinov2_cpu import MEAN, PATCH, SPREAD, load_dino
 from goeswith.features.pixels import resize
 
-SIDE = 112
+SIDE = 84  # more pixels rank no better, and JPEG's marks begin to pass for texture
 TAPS = (3, 4, 5, 6)  # early blocks keep colour and texture, which the last ones discard
 GRID = SIDE // PATCH
-CHROMA_BLUR = 1.5
-# RandomState's numbers, unlike default_rng's, are promised never to change.
-GRAIN = np.random.RandomState(0).normal(0, 2.5, (SIDE, SIDE)).astype(np.float32)
 
 # From RGB pictures [n, SIDE, SIDE, 3] to tokens [n, taps, 1 + GRID², width].
 Backbone = Callable[[NDArray[np.uint8]], NDArray[np.float32]]
@@ -35,17 +33,14 @@ class Dinov2:
         )
 
     def encode(self, pictures: Sequence[Pixels], masks: Sequence[Pixels]) -> NDArray[np.float32]:
-        tokens = self.backbone(np.stack([_steadied(picture) for picture in pictures]))
+        small = [resize(picture, SIDE, SIDE, cv2.INTER_AREA) for picture in pictures]
+        tokens = self.backbone(np.stack(small))
         return np.stack([_pooled(own, mask) for own, mask in zip(tokens, masks, strict=True)])
 
 
-def _steadied(picture: Pixels) -> Pixels:
-    """On plain cloth DINOv2 takes JPEG's faint marks for texture, so saving a photo again would
-    change its partners. Blurred chroma and a fixed grain hide them."""
-    small = resize(picture, SIDE, SIDE).astype(np.float32)
-    blurred = cv2.GaussianBlur(small, (0, 0), CHROMA_BLUR)
-    detail = cv2.cvtColor(small - blurred, cv2.COLOR_RGB2GRAY) + GRAIN
-    return np.asarray(cv2.add(blurred, cv2.merge([detail] * 3), dtype=cv2.CV_8U), np.uint8)
+def patch_means(vector: NDArray[Any]) -> NDArray[Any]:
+    """A vector less its class tokens, which change when a photo is merely saved again."""
+    return vector.reshape(len(TAPS), 2, -1)[:, 1].ravel()
 
 
 def _pooled(tokens: NDArray[np.float32], mask: Pixels) -> NDArray[np.float32]:

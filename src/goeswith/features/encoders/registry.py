@@ -1,13 +1,13 @@
-"""Every image encoder, by the `model_type` in its config.json."""
+"""Image encoders, by the `model_type` in their config.json. transformers loads the rest."""
 
 import json
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
-from goeswith.errors import GoeswithError
 from goeswith.features.encoders.base import ImageEncoder
 from goeswith.features.encoders.dinov2 import Dinov2
+from goeswith.features.encoders.pretrained import FILES, Pretrained
 from goeswith.features.encoders.spec import EncoderSpec
 from goeswith.features.hub import locate
 
@@ -19,5 +19,5 @@ def load_encoder(spec: EncoderSpec, device: str) -> ImageEncoder:
     folder = locate(spec.name, spec.revision)
     kind = json.loads((folder / "config.json").read_bytes()).get("model_type")
     if kind not in ENCODERS:
-        raise GoeswithError(f"{spec.name} is a {kind} model: use one of {', '.join(ENCODERS)}.")
+        return Pretrained(locate(spec.name, spec.revision, FILES), spec.tag, device)
     return ENCODERS[kind](folder, spec.tag, device)

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from goeswith.features.hub import revision_of
+from goeswith.features.hub import REVISIONS, revision_of
 
 DEFAULT_ENCODER = "facebook/dinov2-small"
-RECIPE = 3  # raised whenever the same photo would get other features
+DEFAULT_DIGEST = "ae1e99fcefd534ed978cdeb8326f08030c96e28b"  # its revision as a folder
+RECIPE = 4  # raised whenever the same photo would get other features
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,11 @@ class EncoderSpec:
         folder = Path(self.name).expanduser()
         name = str(folder.absolute()) if folder.is_dir() else self.name
         return EncoderSpec(name, revision_of(name))
+
+    @property
+    def is_default(self) -> bool:
+        """Whether it has the default encoder's weights, from the hub or in a folder."""
+        return self.revision in {REVISIONS[DEFAULT_ENCODER], DEFAULT_DIGEST}
 
     @property
     def tag(self) -> str:

@@ -13,11 +13,14 @@ MOST_NOISE = 2.2  # in grey levels, around a smooth shading: paper has less, bed
 LEAST_PLAIN = 0.6  # the share of the border that follows the shading
 MARGIN = 0.12
 BRUSH = np.ones((3, 3), np.uint8)
+MEAN = np.full((1, 3), 1 / 3, np.float32)  # of the channels
+STEADY = np.diag(np.array([1e-3] + [0.5] * 6, np.float32))  # a ridge on all but the flat shading
 
 
 @dataclass(frozen=True)
 class Backdrop:
-    shading: Pixels  # float RGB: a small picture of the photo with nothing in front
+    small: Pixels  # the copy that was looked at
+    shading: Pixels  # float RGB: that copy with nothing in front
     noise: float
     plain_share: float
 
@@ -35,28 +38,27 @@ def fit_backdrop(photo: Pixels) -> Backdrop:
     scale = SIDE / max(photo.shape[:2])
     height, width = (max(8, round(side * scale)) for side in photo.shape[:2])
     basis, border = _surface(height, width)
-    rim = resize(photo, width, height).reshape(-1, 3)[border].astype(np.float32)
-    rim_basis, middle = basis[border], len(border) // 2
+    small = resize(photo, width, height)
+    rim = small.reshape(-1, 3).take(border, axis=0).astype(np.float32)
+    rim_basis, middle = basis.take(border, axis=0), len(border) // 2
     weights = np.zeros((basis.shape[1], 3), np.float32)
     weights[0] = np.partition(rim, middle, axis=0)[middle]
-    steady = np.diag(np.array([1e-3] + [0.5] * (basis.shape[1] - 1), np.float32))
     for slack in (16, 4):  # refit without the parts of the border that the figure covers
-        error = np.abs(rim - rim_basis @ weights).sum(axis=1) / 3
+        error = np.abs(rim - rim_basis @ weights) @ MEAN[0]
         noise = float(np.partition(error, middle)[middle])
         plain = error <= 3 * noise + slack
-        seen = rim_basis[plain]
-        weights = np.linalg.solve(seen.T @ seen + steady, seen.T @ rim[plain]).astype(np.float32)
-    return Backdrop((basis @ weights).reshape(height, width, 3), noise, float(plain.mean()))
+        seen = rim_basis.T * plain
+        weights = np.linalg.solve(seen @ rim_basis + STEADY, seen @ rim).astype(np.float32)
+    return Backdrop(small, (basis @ weights).reshape(small.shape), noise, float(plain.mean()))
 
 
 def figure_box(photo: Pixels, backdrop: Backdrop) -> Box:
     """A loose box around what stands out from the backdrop; the whole photo if nothing does."""
-    height, width = backdrop.shading.shape[:2]
-    small = resize(photo, width, height)
-    mean = np.full((1, 3), 1 / 3, np.float32)
-    distance = cv2.transform(np.square(small - backdrop.shading), mean)
+    small = backdrop.small
+    height, width = small.shape[:2]
+    distance = cv2.transform(np.square(small - backdrop.shading), MEAN)
     # Edges outline a white shirt on white; soft shadows and vignettes have none.
-    edges = cv2.transform(cv2.morphologyEx(small, cv2.MORPH_GRADIENT, BRUSH), mean)
+    edges = cv2.transform(cv2.morphologyEx(small, cv2.MORPH_GRADIENT, BRUSH), MEAN)
     faint = (edges > 3 + 4 * backdrop.noise) & (distance > (2 + 2 * backdrop.noise) ** 2)
     outline = faint | (distance > 30**2)
     if not outline.any():

@@ -12,7 +12,8 @@ from goeswith.features.encoders.spec import EncoderSpec
 from goeswith.features.pixels import Mask, Pixels, box_around, resize
 
 PAINT = 236  # the one backdrop that every garment is shown on
-SWATCH_SIDE = 24
+SWATCH_SIDE = 42
+BRUSH = np.ones((3, 3), np.uint8)
 SCATTER = np.arange(400) * (5**0.5 - 1) / 2 % 1  # even, yet in step with no stripes
 
 
@@ -46,13 +47,15 @@ class Cutout:
     @cached_property
     def lab(self) -> Pixels:
         """The cloth's colours as seen from afar, from well inside the mask."""
-        cover = resize(self.mask, SWATCH_SIDE, SWATCH_SIDE)
-        return _lab(resize(self.pixels, SWATCH_SIDE, SWATCH_SIDE)[cover >= int(cover.max()) - 5])
+        swatch, cover = (resize(x, SWATCH_SIDE, SWATCH_SIDE, cv2.INTER_AREA) for x in self._cropped)
+        inner = cv2.erode(cover, BRUSH, borderValue=(0,))
+        cover = inner if inner.max() == 255 else cover
+        return _lab(swatch[cover >= int(cover.max()) - 5])
 
     @cached_property
     def sharp_lab(self) -> Pixels:
         """The colours of single pixels: from afar, navy with white stripes is blue."""
-        inner = cv2.erode(self.mask, np.ones((3, 3), np.uint8))
+        inner = cv2.erode(self.mask, BRUSH)
         places = np.flatnonzero(inner if inner.any() else self.mask)
         return _lab(self.pixels.reshape(-1, 3)[places[(SCATTER * len(places)).astype(np.intp)]])
 

@@ -1,5 +1,6 @@
 """Put words to a cut-out, with a small network that SigLIP taught."""
 
+from itertools import accumulate, pairwise, starmap
 from typing import Any
 
 import cv2
@@ -7,6 +8,7 @@ import numpy as np
 
 from goeswith.catalog.slots import SLOTS
 from goeswith.features.colour import NAMES
+from goeswith.features.encoders.dinov2 import patch_means
 from goeswith.features.parsing.captions import CLOTHES, KINDS, TRAITS, Description, applies
 from goeswith.features.parsing.cutout import Cutout
 from goeswith.features.parsing.parser import POOLED_SIZE
@@ -19,6 +21,10 @@ SURE = {"kind": 0.3, "pattern": 0.55, "cloth": 0.6}
 SURE_OTHERWISE = 0.55
 SURE_OF_EXTRAS = 0.85  # laces and clasps pass for patterns, and few accessories were taught
 PRINTS = 0.7  # so sure that there is some pattern, though not which, it is "printed"
+_ENDS = accumulate(map(len, TRAITS.values()), initial=0)
+_SPANS = dict(zip(TRAITS, starmap(slice, pairwise(_ENDS)), strict=True))
+_OTHER_KINDS = {slot: ~np.isin(TRAITS["kind"], kinds) for slot, kinds in KINDS.items()}
+_PROPORTIONS = np.linspace(-1, 1.2, 24)
 
 
 def describer_inputs(cutout: Cutout) -> Pixels:
@@ -26,8 +32,8 @@ def describer_inputs(cutout: Cutout) -> Pixels:
     outline = cv2.resize(cover, (OUTLINE_SIDE,) * 2, interpolation=cv2.INTER_AREA).ravel() / 255
     tall = np.log(np.divide(*cutout.mask.shape))
     # The encoder sees a square, so the proportions must be loud among its thousands of numbers.
-    proportions = np.tanh(3 * (tall - np.linspace(-1, 1.2, 24)))
-    parts = [cutout.vector, outline, proportions, np.log1p(cutout.lab.std(axis=0))]
+    proportions = np.tanh(3 * (tall - _PROPORTIONS))
+    parts = [patch_means(cutout.vector), outline, proportions, np.log1p(cutout.lab.std(axis=0))]
     return np.concatenate(parts, dtype=np.float32)
 
 
@@ -42,14 +48,13 @@ def describe(cutout: Cutout, slot: str, pooled: Pixels | None = None) -> Descrip
     colour = NAMES[name] if name >= 0 else "multicoloured"
     if slot not in SLOTS:
         return Description(slot, colour)
-    ends = np.cumsum([len(words) for words in TRAITS.values()])
-    odds = dict(zip(TRAITS, np.split(_odds(cutout, slot, pooled), ends), strict=False))
-    odds["kind"] = np.where(np.isin(TRAITS["kind"], KINDS[slot]), odds["kind"], -np.inf)
+    odds = _odds(cutout, slot, pooled)
+    odds[_SPANS["kind"]][_OTHER_KINDS[slot]] = -np.inf
     said: dict[str, Any] = {}
     for trait, words in TRAITS.items():
-        chances = _softmax(odds[trait])
         if not applies(trait, said.get("kind"), slot):
             continue
+        chances = _softmax(odds[_SPANS[trait]])
         if trait == "pattern" and slot not in CLOTHES and chances[1:].max() < SURE_OF_EXTRAS:
             said[trait] = "plain" if chances[0] >= SURE[trait] else None
         elif chances.max() >= (
@@ -71,7 +76,7 @@ def _odds(cutout: Cutout, slot: str | None, pooled: Pixels | None) -> Pixels:
     (odds,) = run(
         "describer",
         cutout=describer_inputs(cutout)[None],
-        pooled=(np.zeros(POOLED_SIZE, np.float32) if pooled is None else pooled)[None],
+        pooled=np.empty((0, POOLED_SIZE), np.float32) if pooled is None else pooled[None],
         slot=np.array([[slot == other for other in SLOTS]], np.float32),
     )
     return odds[0]

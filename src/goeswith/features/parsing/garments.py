@@ -50,15 +50,24 @@ class ParsedPhoto:
         return slice(0, self.photo.shape[0]), slice(0, self.photo.shape[1])
 
     @cached_property
-    def alone(self) -> Cutout | None:
-        """The garment, if one lies whole and by itself on a plain backdrop."""
+    def figure(self) -> Cutout | None:
+        """Whatever stands on the backdrop, if that is plain."""
         if self._figure_odds is None:
             return None
-        mask = self._placed(main_shapes(self._figure_odds > 0, STRAY))
-        if not mask.any() or (_runs_off(mask) and self._may_be_a_scene(mask)):
+        mask = main_shapes(self._figure_odds > 0, STRAY)
+        return Cutout(self.photo, self._placed(mask), self.trunk) if mask.any() else None
+
+    @cached_property
+    def candidate(self) -> Cutout | None:
+        """The figure, unless it is plainly not one whole garment."""
+        if self.figure and _runs_off(mask := self.figure.photo_mask) and self._may_be_a_scene(mask):
             return None
-        cutout = Cutout(self.photo, mask, self.trunk)
-        return cutout if is_one_garment(cutout) else None
+        return self.figure
+
+    @cached_property
+    def alone(self) -> Cutout | None:
+        """The garment, if one lies whole and by itself on a plain backdrop."""
+        return self.candidate if self.candidate and is_one_garment(self.candidate) else None
 
     @cached_property
     def guess(self) -> tuple[str, float]:
@@ -161,6 +170,15 @@ class ParsedPhoto:
         whole = np.zeros(self.photo.shape[:2], np.bool_)
         whole[self.view] = mask
         return whole
+
+
+def prepare(photos: list[ParsedPhoto]) -> None:
+    """Take the first steps one at a time for all the photos, so that each network's weights stay
+    in the processor's cache."""
+    _ = [photo.view for photo in photos]
+    candidates = [photo.candidate for photo in photos]
+    _ = [candidate.vector for candidate in candidates if candidate]
+    _ = [photo.alone for photo in photos]
 
 
 def _runs_off(mask: Mask) -> bool:
