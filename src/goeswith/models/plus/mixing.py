@@ -1,14 +1,10 @@
-"""How much each signal counts before outfits have their say, and the questions to judge it by."""
-
-from dataclasses import dataclass
+"""How much each signal counts before outfits have their say."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from goeswith.catalog.outfits import Rows
 from goeswith.catalog.slots import ALL_SLOTS
-from goeswith.features.items import Items
-from goeswith.features.layout import BACKDROP
 from goeswith.models.base import Arrays, Scores, take
 from goeswith.models.plus.settings import PlusSettings
 from goeswith.models.plus.signals import FOR_EXTRAS, PLACES, SIGNALS, signals
@@ -20,50 +16,11 @@ SWITCHES = {  # the setting that turns a signal or a term off, if it is not the 
     "colour": "likeness",
     "set": "sets",
 }
-HALF_TAUGHT_PAIRS = 3000
 RANDOM_PAIRS = 4000
 QUERIES_AT_ONCE = 32
 LEAST_SPREAD = 0.02  # a signal that is nearly always 0 must not be blown up
-MAX_QUESTIONS, RIVALS, RIVAL_POOL = 12_000, 16, 96
-
-
-@dataclass(frozen=True)
-class ValidationSet:
-    """Held-out questions: a query, and candidates of which the first was worn with it."""
-
-    queries: Rows
-    candidates: Rows
-
-    @classmethod
-    def draw(
-        cls, held: Rows, taught: Rows, items: Items, rng: np.random.Generator
-    ) -> "ValidationSet | None":
-        """Rivals are other held-out answers, so popularity gains nothing. They are shot on a like
-        backdrop where possible, because an outfit's photos tend to come from one shoot."""
-        held = held[~np.isin(held @ [1 << 32, 1], taught @ [1 << 32, 1])]
-        held = np.concatenate([held, held[:, ::-1]])
-        garments = (items.slots[held] <= ALL_SLOTS.index("outerwear")).all(axis=1)
-        held = held[np.argsort(rng.random(len(held)) / np.where(garments, 4, 1))[:MAX_QUESTIONS]]
-        if len(held) < 2 * RIVALS:
-            return None
-        shown = np.unique(held[items.has_photo[held[:, 1]], 1])
-        backdrops = np.zeros((len(items), 3), np.float32)
-        if len(shown):
-            backdrops[shown] = items[shown].features()[:, BACKDROP]
-        candidates = np.zeros((len(held), 1 + RIVALS), np.intp)
-        kinds = items.slots[held].astype(np.intp) @ [len(ALL_SLOTS), 1]
-        for kind in np.unique(kinds):
-            answers = held[kinds == kind, 1]
-            pool = rng.choice(answers, (len(answers), RIVAL_POOL))
-            distance = np.abs(backdrops[pool] - backdrops[answers, None]).sum(axis=2) // 6
-            order = np.argsort(distance + 1e4 * (pool == answers[:, None]), axis=1, kind="stable")
-            candidates[kinds == kind] = np.column_stack(
-                [answers, np.take_along_axis(pool, order[:, :RIVALS], 1)]
-            )
-        return cls(held[:, 0], candidates)
-
-    def auc(self, scores: Scores) -> float:
-        return float((np.sign(scores[:, :1] - scores[:, 1:]).mean() + 1) / 2)
+# What is left of a shipped weight with very many outfits. The networks learn likeness themselves.
+KEPT, LIKENESS_KEPT = 0.25, 0.05
 
 
 def signals_of(
@@ -97,27 +54,24 @@ def random_pairs(slots: NDArray[np.int8], rng: np.random.Generator) -> Rows:
     return pairs[:, apart] if apart.any() else pairs
 
 
-def taught_share(pairs: Rows) -> float:
-    """How far the defaults have moved from what ships towards what these pairs teach."""
-    return len(pairs) / (len(pairs) + HALF_TAUGHT_PAIRS)
-
-
-def default_mix(
-    on_random_pairs: Scores, photos: bool, pairs: Rows, settings: PlusSettings
-) -> tuple[Scores, Scores]:
-    """The weights [own slot, wanted slot, SIGNALS], and each signal's spread.
-
-    A signal that is switched off has an infinite spread.
-    """
-    measured, share = on_random_pairs.std(axis=0).clip(LEAST_SPREAD), taught_share(pairs)
+def default_mix(photos: bool, share: float) -> Scores:
+    """The weights [own slot, wanted slot, SIGNALS], when outfits have taught such a share."""
     mix = np.zeros((len(ALL_SLOTS), len(ALL_SLOTS), len(SIGNALS)), np.float32)
-    scales, garments = np.zeros(len(SIGNALS), np.float32), np.arange(len(ALL_SLOTS)) < GARMENTS
+    garments = np.arange(len(ALL_SLOTS)) < GARMENTS
     for place, (name, signal) in enumerate(SIGNALS.items()):
         shipped = np.where(np.outer(garments, garments), 1, FOR_EXTRAS.get(name, 1))
         shipped = shipped * (signal.photos if photos else signal.text)
-        mix[:, :, place] = (1 - share) * shipped + share * signal.taught
+        kept = LIKENESS_KEPT if signal.term in ("likeness", "colour") else KEPT
+        mix[:, :, place] = (1 - (1 - kept) * share) * shipped + share * signal.taught
         if signal.term == "likeness":  # within a slot, the most alike is a substitute
             np.fill_diagonal(mix[:, :, place], 0)
+    return mix
+
+
+def spreads(on_random_pairs: Scores, settings: PlusSettings) -> Scores:
+    """Each signal's usual size, which is infinite if the signal is switched off."""
+    found = on_random_pairs.std(axis=0).clip(LEAST_SPREAD)
+    for place, (name, signal) in enumerate(SIGNALS.items()):
         switch = SWITCHES.get(name) or SWITCHES.get(signal.term, signal.term.replace("-", "_"))
-        scales[place] = (signal.spread or measured[place]) if getattr(settings, switch) else np.inf
-    return mix, scales
+        found[place] = (signal.spread or found[place]) if getattr(settings, switch) else np.inf
+    return found

@@ -4,15 +4,16 @@ import operator
 from collections.abc import Callable
 from functools import cached_property, reduce
 from itertools import chain
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+import polars as pl
 
 from goeswith.catalog.outfits import Rows
 from goeswith.features.items import Items
 from goeswith.knowledge.rules.rule import Rule
-from goeswith.models.base import Arrays, Model, Phrases, Scores, TrainingData, unit
-from goeswith.models.plus import sets, style, styling, template
+from goeswith.models.base import Arrays, Model, Phrases, Scores, TrainingData, take, unit
+from goeswith.models.plus import sets, style, styling, template, together, versatility
 from goeswith.models.plus.fitting import describe, fit
 from goeswith.models.plus.phrases import Piece, phrase
 from goeswith.models.plus.rule_term import RuleTerm
@@ -48,14 +49,17 @@ class MgcmPlus(Model):
         weights, vectors = self.parameters.weights, describe(items, self.space, self.settings)
         content = vectors["content"]
         # An id is only the key to what outfits showed about that very item.
-        known = np.array([self._memory_rows.get(item, 0) for item in items.frame["id"]], np.intp)
+        known = self._numbers_of(items, "remembered")
         vectors["prior"] = styling.placed(weights, vectors["prior"], items.slots)
-        vectors["profile"] = template.profiles(weights, content, items.slots)
-        versatility = weights["versatility.basics"] * styling.basics(vectors, items.slots)
+        if "generators" in weights:
+            vectors["profile"] = template.profiles(weights, content, items.slots)
         if "style.first" in weights:
             vectors["style"] = style.styles(weights, content, items.slots, known)
-            versatility += self._versatility(content, items.slots, known)
-        vectors["versatility"] = self.settings.popularity * versatility[:, None]
+        if "together.starts" in weights:
+            numbers = self._numbers_of(items, "paired")
+            vectors |= together.embed(weights, numbers, content, items.slots)
+        ease = versatility.embed(weights, vectors, items.slots, known)
+        vectors["versatility"] = self.settings.popularity * ease[:, None]
         return vectors | self.rule_term.embed(items.frame, content)
 
     def inputs_read(self) -> set[str]:
@@ -81,6 +85,9 @@ class MgcmPlus(Model):
         asked, offered = Piece.all_of(queries, own), Piece.all_of(candidates, slot)
 
         def of_pair(term: str, a: int, b: int) -> str | None:
+            if term == "together":
+                pair = take(queries, slice(a, a + 1)), take(candidates, slice(b, b + 1))
+                return together.phrase(weights, *pair)
             within = (signal for signal in found if SIGNALS[signal].term == term)
             values = {name: float(mix[PLACES[name]] * found[name][a, b]) for name in within}
             if term == "colour":  # what the signals do not account for
@@ -114,9 +121,12 @@ class MgcmPlus(Model):
         return np.hstack(list(probes.values()))
 
     def beyond_keys(self, queries: Arrays, own: int, candidates: Arrays, slot: int) -> Rows:
+        found = np.zeros(len(candidates["content"]), np.bool_)
         if styling.both_garments(own, slot):
-            return np.flatnonzero(sets.by_words(queries, candidates).any(axis=0))
-        return super().beyond_keys(queries, own, candidates, slot)
+            found |= sets.by_words(queries, candidates).any(axis=0)
+        if "paired_as" in queries:
+            found |= together.partners_among(self.parameters.weights, queries, candidates)
+        return np.flatnonzero(found)
 
     def _suitability(
         self, queries: Arrays, own: int, candidates: Arrays, slot: int, part: Callable[[str], str]
@@ -144,15 +154,14 @@ class MgcmPlus(Model):
 
     def _adjustments(self, queries: Arrays, candidates: Arrays) -> dict[str, Scores]:
         # Both items' versatility counts, so that a pair scores the same either way round.
-        versatility = queries["versatility"] + candidates["versatility"].T
-        return {"versatility": versatility, "rules": self.rule_term.total(queries, candidates)}
+        ease = queries["versatility"] + candidates["versatility"].T
+        terms = {"versatility": ease, "rules": self.rule_term.total(queries, candidates)}
+        if "paired_as" in queries:
+            terms["together"] = together.term(self.parameters.weights, queries, candidates)
+        return terms
 
-    def _versatility(self, content: Scores, slots: Any, known: Rows) -> Scores:
-        """What an item's content promises, corrected by its own record if it has one."""
-        weights = self.parameters.weights
-        promised = np.einsum("ij,ij->i", content, weights["versatility.axes"][slots])
-        return promised + weights["versatility.records"][known]
-
-    @cached_property
-    def _memory_rows(self) -> dict[str, int]:
-        return {item: row for row, item in enumerate(self.parameters.notes["remembered"], 1)}
+    def _numbers_of(self, items: Items, listed: str) -> Rows:
+        """Each item's place in a list of ids in the notes, from 1, or else 0."""
+        ids = pl.Series(self.parameters.notes[listed], dtype=pl.String)
+        numbers = items.frame["id"].replace_strict(ids, np.arange(1, len(ids) + 1), default=0)
+        return numbers.to_numpy().astype(np.intp)

@@ -9,11 +9,13 @@ from goeswith.features.items import Items
 from goeswith.knowledge.harmony import ramp
 from goeswith.knowledge.words import word_table
 from goeswith.models.base import Arrays, Scores
+from goeswith.models.plus.lessons import Lessons
 from goeswith.models.plus.space import SHARES, Space
 from goeswith.models.plus.styling import (
     CALM,
     COLOURS,
     FABRIC,
+    GARMENTS,
     HUES,
     KIND,
     PATTERN,
@@ -117,21 +119,21 @@ def echo(
     return term
 
 
-def echo_ceiling(
-    vectors: Arrays, garment_pairs: Rows, scores: Scores, photos: bool, taught_share: float
-) -> float:
-    """The score that an echo is held to, given the scores of random pairs."""
-    strong = (hues(vectors).max(axis=1) > 0.5)[garment_pairs].any(axis=1)
-    quantile = np.interp(taught_share, (0, 1), (HELD_TO[photos], HELD_TO[-1]))
-    return float(np.quantile(scores[strong | ~strong.any()], quantile)) if len(scores) else 0.0
+def fit_echo(vectors: Arrays, drawn: Rows, scores: Scores, photos: bool, styled: Lessons) -> Scores:
+    """The score that an echo is held to, given the scores of random pairs; and how firmly.
 
-
-def echo_trust(vectors: Arrays, garment_pairs: Rows) -> float:
-    """1, unless the known outfits show a taste for dressing in one strong colour."""
-    a, b = (hues(vectors)[side] for side in garment_pairs.T)
+    The hold is 1, unless the known outfits show a taste for dressing in one strong colour.
+    """
+    garments, colours = styled.slots < GARMENTS, hues(vectors)
+    kept = garments[drawn].all(axis=1)
+    scores, loud = scores[kept], (colours.max(axis=1) > 0.5)[drawn[kept]].any(axis=1)
+    quantile = np.interp(styled.share, (0, 1), (HELD_TO[photos], HELD_TO[-1]))
+    ceiling = np.quantile(scores[loud | ~loud.any()], quantile) if len(scores) else 0
+    a, b = colours[styled.pairs.rows[garments[styled.pairs.rows].all(axis=1)].T]
     strong = (a.max(axis=1, initial=0) + b.max(axis=1, initial=0)).sum() / 2
     share = (a * b).max(axis=1, initial=0).sum() / (strong + ECHO_PAIRS)
-    return float(np.clip((TONAL_ECHO - share) / (TONAL_ECHO - USUAL_ECHO), 0, 1))
+    hold = np.clip((TONAL_ECHO - share) / (TONAL_ECHO - USUAL_ECHO), 0, 1)
+    return np.array([ceiling, hold], np.float32)
 
 
 def _names(frame: pl.DataFrame, space: Space) -> tuple[Rows, NDArray[np.bool_]]:

@@ -13,33 +13,33 @@ class Signal(NamedTuple):
     term: str  # of the score, that it counts towards
     photos: float  # its weight with no outfits, for a catalogue with photos
     text: float  # and for one of text alone
-    taught: float  # its weight with very many outfits
     spread: float | None = None  # its usual size; None if that is measured on the catalogue
+    taught: float = 0  # the weight of a signal that is learned, with very many outfits
 
 
 SIGNALS = {
-    "item-item": Signal("item-item", 0, 0, 0.8),
-    "item-template": Signal("item-template", 0, 0, 0.25),
-    "texture": Signal("likeness", 0.26, 0, 0),
-    "colour": Signal("colour", 0.3, 0, 0.1),
-    "wording": Signal("likeness", 0.13, 0.07, 0.05),
-    "twins": Signal("likeness", 0.07, 0.01, 0.13),
-    "rare words": Signal("likeness", 0.05, 0.07, 0.03),
-    "prior": Signal("prior", 0.13, 0.6, 0.1, 0.2),
-    "same season": Signal("season", 0.32, 0.2, 0.05, 0.25),
-    "other season": Signal("season", 0.55, 0.55, 0.3, 0.25),
-    "same formality": Signal("formality", 0.2, 0.15, 0.03, 0.25),
-    "other formality": Signal("formality", 0.55, 0.5, 0.3, 0.25),
-    "same activity": Signal("activity", 0.22, 0.18, 0.1, 0.25),
-    "other activity": Signal("activity", 0.4, 0.4, 0.25, 0.25),
-    "palette": Signal("colour", 0.25, 0.45, 0.05, 0.2),
-    "grounding": Signal("colour", 0.08, 0.1, 0.03, 0.4),
-    "two hues": Signal("colour", 0.17, 0.2, 0.1, 0.25),
-    "accent": Signal("colour", 0.25, 0.2, 0.1, 0.25),
-    "two prints": Signal("print", 0.35, 0.3, 0.15, 0.25),
-    "double denim": Signal("denim", 0.5, 0.3, 0.1, 0.25),
-    "same kind": Signal("kind", 1, 1, 0.75, 0.25),
-    "set": Signal("set", 0.5, 0.7, 0.25, 0.25),
+    "item-item": Signal("item-item", 0, 0, taught=0.8),
+    "item-template": Signal("item-template", 0, 0, taught=0.25),
+    "texture": Signal("likeness", 0.26, 0),
+    "colour": Signal("colour", 0.3, 0),
+    "wording": Signal("likeness", 0.13, 0.07),
+    "twins": Signal("likeness", 0.07, 0.01),
+    "rare words": Signal("likeness", 0.05, 0.07),
+    "prior": Signal("prior", 0.13, 0.6, 0.2),
+    "same season": Signal("season", 0.32, 0.2, 0.25),
+    "other season": Signal("season", 0.55, 0.55, 0.25),
+    "same formality": Signal("formality", 0.2, 0.15, 0.25),
+    "other formality": Signal("formality", 0.55, 0.5, 0.25),
+    "same activity": Signal("activity", 0.22, 0.18, 0.25),
+    "other activity": Signal("activity", 0.4, 0.4, 0.25),
+    "palette": Signal("colour", 0.25, 0.45, 0.2),
+    "grounding": Signal("colour", 0.08, 0.1, 0.4),
+    "two hues": Signal("colour", 0.17, 0.2, 0.25),
+    "accent": Signal("colour", 0.25, 0.2, 0.25),
+    "two prints": Signal("print", 0.35, 0.3, 0.25),
+    "double denim": Signal("denim", 0.5, 0.3, 0.25),
+    "same kind": Signal("kind", 1, 1, 0.25),
+    "set": Signal("set", 0.5, 0.7, 0.25),
 }
 # With no outfits, what some weights are multiplied by for shoes, a bag or an accessory.
 FOR_EXTRAS = {"colour": 0.5, "palette": 0.5, "two prints": 0.4, "wording": 1.5}
@@ -53,7 +53,9 @@ def linear_probes(
     whole = slice(None)
     if "style" in queries:
         yield "item-item", queries["style"] @ weights["style.maps"][own, slot], "style", whole
-    yield "item-template", queries["profile"] @ weights["generators"][own, slot], "profile", whole
+    if "profile" in queries:
+        template = queries["profile"] @ weights["generators"][own, slot]
+        yield "item-template", template, "profile", whole
     yield from styling.linear_probes(weights, queries, own, slot)
 
 

@@ -7,9 +7,20 @@ from goeswith.catalog.outfits import Rows
 from goeswith.catalog.slots import ALL_SLOTS
 from goeswith.models.base import Arrays, Scores, stack, unit
 
-SIZE, HIDDEN = 128, 512
+SIZE, HIDDEN, MEMBER_SIZE = 128, 384, 64
 SAMPLE = CHUNK = 10_000
+MAX_REMEMBERED, MIN_PARTNERS = 10_000, 3
 CONTENT_GAIN, SLOT_GAIN = 8.0, 2.0  # bring the inputs to about unit variance
+
+
+def remembered(pairs: Rows, items: int) -> tuple[Rows, Rows]:
+    """The items that get a memory, and each item's row in it, or 0."""
+    partners = np.bincount(pairs.ravel(), minlength=items)
+    rows = np.argsort(-partners, kind="stable")[:MAX_REMEMBERED]
+    rows = rows[partners[rows] >= MIN_PARTNERS]
+    known = np.zeros(items, np.intp)
+    known[rows] = 1 + np.arange(len(rows))
+    return rows, known
 
 
 def inputs_of(content: Scores, slots: NDArray[np.int8]) -> Scores:

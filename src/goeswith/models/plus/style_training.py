@@ -1,121 +1,183 @@
-"""Train one member of the item-item ensemble, with a softmax over each batch's items."""
+"""Train the item-item networks, with a softmax over each batch's items.
 
-from collections.abc import Callable, Iterator
+They are so small that NumPy, with the gradient written out, trains them in seconds.
+"""
+
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor, nn
-from torch.nn import functional
+from threadpoolctl import threadpool_limits
 
-from goeswith.catalog.outfits import Rows
-from goeswith.catalog.slots import ALL_SLOTS, SLOTS
-from goeswith.models.base import Arrays, Scores
+from goeswith.catalog.outfits import Members, Rows
+from goeswith.catalog.slots import ALL_SLOTS
+from goeswith.errors import GoeswithError
+from goeswith.models.base import Arrays, History, Scores
+from goeswith.models.plus.lessons import Lessons
 from goeswith.models.plus.settings import PlusSettings
-from goeswith.models.plus.style import HIDDEN, SIZE, inputs_of
-from goeswith.models.training import Step, TrainingTask
-from goeswith.system.devices import fast_precision
+from goeswith.models.plus.style import HIDDEN, MEMBER_SIZE, inputs_of
+from goeswith.models.plus.styling import GARMENTS
+from goeswith.system.devices import cores
+from goeswith.system.progress import track
 
-TEMPERATURE = 0.12
-DROPOUT, WEIGHT_DECAY = 0.3, 0.05
+TEMPERATURE, DROPOUT, WEIGHT_DECAY = 0.12, 0.25, 0.05
+MOMENTUM, SMOOTHING = 0.9, 0.999  # Adam's betas
 MEMORY_GAIN, GATE_GAIN = 3.0, 3.0  # let these few weights learn faster than the layers
-STEPS = (12, 250)  # an epoch, at least and at most
-GARMENT_WEIGHT = 2.0  # of a pair's garments over its shoes, bags and accessories
-SLOT_WEIGHTS = [GARMENT_WEIGHT if slot in SLOTS[:4] else 1.0 for slot in ALL_SLOTS]
+# Noise on the members' inputs: little suits items with outfits, and much suits new ones.
+NOISES, NOISE_WITH_FEW = (0.3, 0.15, 0.5, 0.25), 1.0
+STEPS = (8, 150)  # an epoch, at least and at most
 DRAWS = 2048
+SLOTS = len(ALL_SLOTS)
+SLOT_WEIGHTS = np.where(np.arange(SLOTS) < GARMENTS, 2, 1).astype(np.float32)
 
 
-class StyleNetwork(nn.Module):
-    def __init__(self, inputs: int, remembered: int) -> None:
-        super().__init__()
-        self.first, self.second = nn.Linear(inputs, HIDDEN), nn.Linear(HIDDEN, SIZE, bias=False)
-        # What the outfits show about an item that its photo and text do not.
-        self.memory = nn.Embedding.from_pretrained(torch.zeros(remembered + 1, SIZE), False, 0)
-        self.gate = nn.Parameter(torch.zeros(len(ALL_SLOTS), len(ALL_SLOTS), SIZE))
-
-    def gates(self) -> Tensor:
-        """How much each dimension counts for each pair of slots."""
-        return 1 + GATE_GAIN * (self.gate + self.gate.transpose(0, 1))
-
-    def arrays(self) -> Arrays:
-        tensors = {
-            "style.first": self.first.weight.T,
-            "style.bias": self.first.bias,
-            "style.second": self.second.weight.T,
-            "style.memory": self.memory.weight * MEMORY_GAIN / 2,  # half is dropped in training
-            "style.gates": self.gates(),
-        }
-        arrays = {name: tensor.detach().cpu().numpy()[None] for name, tensor in tensors.items()}
-        return arrays | {"style.memory": arrays["style.memory"].astype(np.float16)}
+def train_members(
+    lessons: list[Lessons], content: Scores, known: Rows, settings: PlusSettings, seed: int
+) -> tuple[list[Arrays], History]:
+    """A network for each of `lessons`. `known` is each item's row in the memory, or 0."""
+    members = [
+        Member(taught, content, known, settings, NOISES[n % len(NOISES)], (seed, n))
+        for n, taught in enumerate(lessons)
+    ]
+    history: History = []
+    # A thread for each network, as products this small gain nothing from BLAS's own threads.
+    with threadpool_limits(1), ThreadPoolExecutor(cores()) as pool:
+        for epoch in track(range(settings.epochs), "Learning from outfits", settings.epochs):
+            loss = float(np.mean(list(pool.map(Member.epoch, members))))
+            if not np.isfinite(loss):
+                raise GoeswithError("The loss is not finite: lower the learning_rate setting.")
+            history.append({"epoch": epoch + 1, "ranking loss": loss})
+    return [member.arrays() for member in members], history
 
 
-class StyleTask(TrainingTask):
+class Member:
     def __init__(
         self,
+        lessons: Lessons,
         content: Scores,
-        slots: NDArray[np.int8],
         known: Rows,
-        outfits: list[Rows],
         settings: PlusSettings,
         noise: float,
-        device: str,
-        judge: Callable[[Arrays], float] | None,
+        seed: tuple[int, int],
     ) -> None:
-        self.content, self.slots, self.known, self.outfits = content, slots, known, outfits
-        self.settings, self.device, self.judge = settings, device, judge
-        width = inputs_of(content[:1], slots[:1]).shape[1]
-        self.network: StyleNetwork = StyleNetwork(width, int(known.max())).to(device)
-        optimizer = torch.optim.AdamW(
-            self.network.parameters(), weight_decay=WEIGHT_DECAY, fused=True
-        )
-        self.optimizers = {"ranking": optimizer}
-        self.steps_per_epoch = int(np.clip(len(outfits) // settings.batch_size, *STEPS))
-        # Outfits of rarely seen items are drawn more often, or a few basics would fill the batches.
-        counts = np.bincount(np.concatenate(outfits))
-        chances = np.array([(1 / counts[outfit]).mean() for outfit in outfits])
-        self._chances = chances / chances.sum()
+        self.lessons, self.content, self.known, self.settings = lessons, content, known, settings
+        self.rng = rng = np.random.default_rng(seed)
+        width = inputs_of(content[:1], lessons.slots[:1]).shape[1]
+
+        def layer(inputs: int, *shape: int) -> Scores:
+            return rng.uniform(-(inputs**-0.5), inputs**-0.5, shape).astype(np.float32)
+
+        self.weights: Arrays = {
+            "first": layer(width, width, HIDDEN),
+            "bias": layer(width, HIDDEN),
+            "second": layer(HIDDEN, HIDDEN, MEMBER_SIZE),
+            "gate": np.zeros((SLOTS, SLOTS, MEMBER_SIZE), np.float32),
+        }
+        self.moments = {n: np.zeros((2, *w.shape), np.float32) for n, w in self.weights.items()}
+        # What the outfits show about an item that its photo and text do not.
+        self.memory, self.memory_moment = np.zeros((known.max() + 1, MEMBER_SIZE), np.float32), 0.0
         # Drawing fresh random numbers for every step would take longer than the step.
-        self._noise = (noise * torch.randn(DRAWS, width)).to(device)
-        self._dropout = ((torch.rand(DRAWS, HIDDEN) > DROPOUT) / (1 - DROPOUT)).to(device)
-        self._slot_weights = torch.tensor(SLOT_WEIGHTS, device=device)
+        self.noise = rng.standard_normal((DRAWS, width), np.float32)
+        self.noise *= noise * (1 + NOISE_WITH_FEW * (1 - lessons.share))
+        self.kept = (rng.random((DRAWS, HIDDEN)) > DROPOUT) / np.float32(1 - DROPOUT)
+        # Outfits of rarely seen items are drawn more often, or a few basics would fill the batches.
+        owners, rarity = lessons.members.outfits, lessons.counts[lessons.members.rows] ** -1
+        chances = lessons.weights * np.bincount(owners, rarity) / np.bincount(owners)
+        self.chances = chances / chances.sum()
+        self.steps, self.step = int(np.clip(len(lessons) // settings.batch_size, *STEPS)), 0
 
-    def steps(self, epoch: int, rng: np.random.Generator) -> Iterator[Step]:
-        shape = (self.steps_per_epoch, self.settings.batch_size)
-        for step, batch in enumerate(rng.choice(len(self.outfits), shape, p=self._chances)):
-            done = (epoch + (step + 0.5) / self.steps_per_epoch) / self.settings.epochs
-            rate = self.settings.learning_rate * min(10 * done, (1 + np.cos(np.pi * done)) / 2)
-            self.optimizers["ranking"].param_groups[0]["lr"] = float(rate)
-            yield "ranking", self._loss([self.outfits[n] for n in np.unique(batch)], rng)
+    def epoch(self) -> float:
+        shape = self.steps, self.settings.batch_size
+        batches = self.rng.choice(len(self.lessons), shape, p=self.chances)
+        outfits = self.lessons.outfits
+        losses = [self._learn(Members.of_rows([outfits[n] for n in np.unique(b)])) for b in batches]
+        return float(np.mean(losses))
 
-    def validate(self) -> float | None:
-        return self.judge(self.network.arrays()) if self.judge else None
+    def arrays(self) -> Arrays:
+        arrays: Arrays = {name: self.weights[name] for name in ("first", "bias", "second")}
+        memory = (self.memory / 2).astype(np.float16)  # half is dropped in training
+        arrays |= {"memory": memory, "gates": self._gates()}
+        return {f"style.{name}": array[None] for name, array in arrays.items()}
 
-    def _loss(self, outfits: list[Rows], rng: np.random.Generator) -> Tensor:
-        rows = np.concatenate(outfits)
-        order = np.argsort(self.slots[rows], kind="stable")
-        rows, owners = (
-            rows[order],
-            np.repeat(np.arange(len(outfits)), list(map(len, outfits)))[order],
-        )
-        slots = self.slots[rows].astype(np.intp)
-        style, gates = self._styles(rows, rng), self.network.gates() / TEMPERATURE
-        ends = np.searchsorted(slots, np.arange(len(ALL_SLOTS) + 1))
-        loss = style.sum() * 0
-        for slot in np.unique(slots):
-            offered = slice(ends[slot], ends[slot + 1])
-            asked = np.flatnonzero((slots != slot) & np.isin(owners, owners[offered]))
-            logits = (style[asked] * gates[slots[asked], slot]) @ style[offered].T
-            queries, answers = np.nonzero(owners[asked, None] == owners[offered])
-            weights = self._slot_weights[slots[asked[queries]]] * self._slot_weights[slot]
-            loss = loss - (logits.log_softmax(dim=1)[queries, answers] * weights).sum()
-        return loss / len(rows)
+    def _gates(self) -> Scores:
+        """How much each dimension counts for each pair of slots."""
+        return 1 + GATE_GAIN * (self.weights["gate"] + self.weights["gate"].transpose(1, 0, 2))
 
-    def _styles(self, rows: Rows, rng: np.random.Generator) -> Tensor:
-        network, draws = self.network, rng.integers(DRAWS, size=(2, len(rows)))
-        inputs = torch.from_numpy(inputs_of(self.content[rows], self.slots[rows])).to(self.device)
-        with fast_precision(self.device):
-            hidden = network.first(inputs + self._noise[draws[0]]).relu()
-            content = network.second(hidden * self._dropout[draws[1]].to(hidden.dtype)).float()
+    def _learn(self, batch: Members) -> float:
+        weights, rng = self.weights, self.rng
+        order = np.argsort(self.lessons.slots[batch.rows], kind="stable")
+        rows, owners = batch.rows[order], batch.outfits[order]
+        slots = self.lessons.slots[rows]
+        inputs = inputs_of(self.content[rows], slots)
+        inputs += self.noise[rng.integers(DRAWS, size=len(rows))]
+        hidden, slopes = inputs @ weights["first"], self.kept[rng.integers(DRAWS, size=len(rows))]
+        hidden += weights["bias"]
+        slopes *= hidden > 0  # of dropout and the ReLU together
+        hidden *= slopes
         # Half the items pass as new, so that content alone must do for real new ones.
-        known = torch.from_numpy(self.known[rows] * (rng.random(len(rows)) < 0.5)).to(self.device)
-        return functional.normalize(content + MEMORY_GAIN * network.memory(known))
+        known = self.known[rows] * (rng.random(len(rows)) < 0.5)
+        raw = hidden @ weights["second"] + self.memory[known]
+        lengths = np.linalg.norm(raw, axis=1, keepdims=True).clip(1e-9)
+        styles = raw / lengths
+        loss, by_style, by_gate = softmax_loss(styles, self._gates() / TEMPERATURE, slots, owners)
+
+        by_raw = (by_style - styles * (styles * by_style).sum(axis=1, keepdims=True)) / lengths
+        by_hidden = (by_raw @ weights["second"].T) * slopes
+        gradients = {
+            "first": inputs.T @ by_hidden,
+            "bias": by_hidden.sum(axis=0),
+            "second": hidden.T @ by_raw,
+            "gate": by_gate + by_gate.transpose(1, 0, 2),
+        }
+        self._descend(gradients, known[known > 0], by_raw[known > 0])
+        return loss
+
+    def _descend(self, gradients: Arrays, remembered: Rows, by_memory: Scores) -> None:
+        """A step of AdamW, at a rate that warms up and then follows a cosine."""
+        self.step += 1
+        done = (self.step - 0.5) / (self.steps * self.settings.epochs)
+        rate = self.settings.learning_rate * float(min(10 * done, (1 + np.cos(np.pi * done)) / 2))
+        unbiased = rate * (1 - SMOOTHING**self.step) ** 0.5
+        for name, gradient in gradients.items():
+            mean, square = self.moments[name]
+            mean += (1 - MOMENTUM) * (gradient - mean)
+            square += (1 - SMOOTHING) * (gradient * gradient - square)
+            self.weights[name] *= 1 - rate * WEIGHT_DECAY
+            self.weights[name] -= (
+                unbiased / (1 - MOMENTUM**self.step) * mean / (np.sqrt(square) + 1e-8)
+            )
+        # All items share one step size, so each moves as far as its evidence takes it.
+        square_mean = float(np.square(by_memory).sum()) / self.memory.size
+        self.memory_moment += (1 - SMOOTHING) * (square_mean - self.memory_moment)
+        size = MEMORY_GAIN * unbiased / (self.memory_moment**0.5 + 1e-8)
+        np.subtract.at(self.memory, remembered, size * by_memory)
+
+
+def softmax_loss(
+    styles: Scores, gates: Scores, slots: NDArray[np.int8], owners: Rows
+) -> tuple[float, Scores, Scores]:
+    """Each item picks its outfit's pieces from each other slot. The items are in slot order.
+
+    Gives the loss, and its gradients by the styles and by the gates.
+    """
+    loss, by_style, by_gate = 0.0, np.zeros_like(styles), np.zeros_like(gates)
+    ends, of_slot = np.searchsorted(slots, np.arange(SLOTS + 1)), np.eye(SLOTS, dtype=np.float32)
+    for slot in np.unique(slots):
+        offered = slice(ends[slot], ends[slot + 1])
+        together = owners[:, None] == owners[offered]
+        asked = np.flatnonzero((slots != slot) & together.any(axis=1))
+        own, gate = styles[asked], gates[slots[asked], slot]
+        probes = own * gate
+        logits = probes @ styles[offered].T
+        logits -= logits.max(axis=1, keepdims=True)
+        odds = np.exp(logits)
+        pair_weights = SLOT_WEIGHTS[slots[asked], None] * SLOT_WEIGHTS[slot] / len(styles)
+        answers = together[asked] * pair_weights
+        wanted, total = answers.sum(axis=1), odds.sum(axis=1)
+        loss += float(wanted @ np.log(total) - np.vdot(answers, logits))
+        by_logit = odds * (wanted / total)[:, None] - answers
+        by_probe = by_logit @ styles[offered]
+        by_style[offered] += by_logit.T @ probes
+        by_style[asked] += by_probe * gate
+        by_gate[:, slot] += of_slot[slots[asked]].T @ (by_probe * own)
+    return loss, by_style, by_gate

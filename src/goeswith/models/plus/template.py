@@ -5,18 +5,21 @@ several kinds of partner at once where an average would blur them. The generator
 two-sided kernel ridge regression, solved in a low-rank form that is linear in the outfits.
 """
 
+from itertools import combinations
+
 import numpy as np
 from numpy.typing import NDArray
 
 from goeswith.catalog.outfits import Rows
 from goeswith.catalog.slots import ALL_SLOTS
 from goeswith.models.base import Arrays, Scores
+from goeswith.models.plus.lessons import Pairs
 
 SIZE = 128
 LANDMARKS = 768
 SHARPNESS = 1.5
 RIDGE = 4.0
-PRIOR_PAIRS = 200  # at this many pairs, outfits and likeness shape the template equally
+FEW_PAIRS = 200  # two slots with fewer pairs than this count for much less than the others
 SAMPLE = 5000
 CHUNK = 50_000
 
@@ -54,27 +57,19 @@ def profiles(weights: Arrays, content: Scores, slots: NDArray[np.int8]) -> Score
     return places
 
 
-def generators(content: Scores, profile: Scores, slots: NDArray[np.int8], pairs: Rows) -> Scores:
+def generators(profile: Scores, slots: NDArray[np.int8], pairs: Pairs) -> Scores:
     """[own slot, wanted slot, SIZE, SIZE]: the maps from an item's profile to its template."""
     maps = np.zeros((len(ALL_SLOTS), len(ALL_SLOTS), SIZE, SIZE), np.float32)
-    samples = {
-        s: np.flatnonzero(slots == s)[:: 1 + np.sum(slots == s) // SAMPLE] for s in np.unique(slots)
-    }
-    to_content = {s: _shrink(profile[r]) @ profile[r].T @ content[r] for s, r in samples.items()}
-    spread = {s: profile[r].T @ profile[r] / len(r) for s, r in samples.items()}
-
-    def standard(matrix: Scores, a: int, b: int) -> Scores:
-        variance = np.sum((spread[a] @ matrix) * (matrix @ spread[b]))
-        return matrix / np.sqrt(max(variance, 1e-9))
-
-    for a in samples:
-        for b in (b for b in samples if b >= a):
-            own = pairs[(slots[pairs[:, 0]] == a) & (slots[pairs[:, 1]] == b)]
-            trust = len(own) / (len(own) + PRIOR_PAIRS)
-            blend = (1 - trust) * standard(to_content[a] @ to_content[b].T, a, b)
-            if len(own) > 1:
-                blend += trust * standard(_regression(profile, own), a, b)
-            maps[b, a], maps[a, b] = blend.T, blend
+    rows = {slot: np.flatnonzero(slots == slot) for slot in np.unique(slots)}
+    samples = {slot: profile[own[:: 1 + len(own) // SAMPLE]] for slot, own in rows.items()}
+    spread = {slot: sample.T @ sample / len(sample) for slot, sample in samples.items()}
+    for a, b in combinations(rows, 2):
+        own = (slots[pairs.rows] == (a, b)).all(axis=1)
+        if own.sum() > 1:
+            learned = _regression(profile, pairs.rows[own], np.sqrt(pairs.weights[own]))
+            variance = np.sum((spread[a] @ learned) * (learned @ spread[b]))
+            learned *= np.sqrt(own.sum() / (own.sum() + FEW_PAIRS) / max(variance, 1e-9))
+            maps[a, b], maps[b, a] = learned, learned.T
     return maps
 
 
@@ -86,13 +81,14 @@ def _shrink(profile: Scores) -> Scores:
     return np.linalg.inv(profile.T @ profile + RIDGE * np.eye(SIZE, dtype=np.float32))  # type: ignore[return-value]
 
 
-def _regression(profile: Scores, pairs: Rows) -> Scores:
+def _regression(profile: Scores, pairs: Rows, weights: Scores) -> Scores:
     """Explain which pairs are worn beyond what their items' popularity would give."""
     sides, centres, shrinks = [], [], []
     for rows in pairs.T:
-        distinct, place, counts = np.unique(rows, return_inverse=True, return_counts=True)
+        distinct, place = np.unique(rows, return_inverse=True)
+        counts = np.bincount(place, weights)
         sides.append(profile[rows] / np.sqrt(counts[place, None] + 1, dtype=np.float32))
-        centres.append(sides[-1].mean(axis=0))
+        centres.append(np.average(sides[-1], 0, weights))
         shrinks.append(_shrink(profile[distinct]))
-    together = (sides[0] - centres[0]).T @ (sides[1] - centres[1])
+    together = (weights * (sides[0] - centres[0]).T) @ (sides[1] - centres[1])
     return shrinks[0] @ together @ shrinks[1]

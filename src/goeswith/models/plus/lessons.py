@@ -1,0 +1,100 @@
+"""The known outfits and orders as the fit reads them: each once, with how much it counts."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from goeswith.catalog.outfits import Members, Rows
+from goeswith.catalog.slots import ALL_SLOTS, OTHER
+from goeswith.models.base import Scores, TrainingData
+from goeswith.models.plus.styling import GARMENTS
+
+HELD_SHARE, MIN_HELD, MAX_HELD = 0.2, 15, 1500
+MANY_PAIRS = 25_000
+
+
+@dataclass(frozen=True)
+class Pairs:
+    rows: Rows  # [pairs, 2], the earlier slot first
+    weights: Scores
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+
+@dataclass(frozen=True)
+class Lessons:
+    slots: NDArray[np.int8]  # of the catalogue's items
+    outfits: list[Rows]
+    weights: Scores
+    styled: NDArray[np.bool_]  # the others were only bought together
+
+    @classmethod
+    def of(cls, data: TrainingData) -> "Lessons":
+        """The outfits that span two slots once what is not worn is left out.
+
+        A repeated order counts again, and one order counts about 1. A repeated outfit is the
+        same opinion twice.
+        """
+        slots, count = data.items.slots, len(data.outfits)
+        styled = np.ones(count, np.bool_) if data.styled is None else data.styled
+        weights = np.ones(count) if data.weights is None else data.weights.astype(np.float64)
+        if (bought := weights[~styled]).any():
+            weights[~styled] *= bought.sum() / (bought @ bought)
+        slot_of, other = slots.tolist(), ALL_SLOTS.index(OTHER)
+        totals: dict[tuple[tuple[int, ...], bool], float] = {}
+        for outfit, weight, by_hand in zip(data.outfits, weights, styled.tolist(), strict=True):
+            worn = tuple(sorted({row for row in outfit.tolist() if slot_of[row] != other}))
+            if weight > 0 and len({slot_of[row] for row in worn}) > 1:
+                before = totals.get((worn, by_hand), 0)
+                totals[worn, by_hand] = max(before, weight) if by_hand else before + weight
+        return cls(
+            slots,
+            [np.array(worn) for worn, _ in totals],
+            np.array(list(totals.values()), np.float32),
+            np.array([by_hand for _, by_hand in totals], np.bool_),
+        )
+
+    def __len__(self) -> int:
+        return len(self.outfits)
+
+    def __getitem__(self, kept: NDArray[np.bool_]) -> "Lessons":
+        outfits = [self.outfits[n] for n in np.flatnonzero(kept)]
+        return Lessons(self.slots, outfits, self.weights[kept], self.styled[kept])
+
+    @cached_property
+    def members(self) -> Members:
+        return Members.of_rows(self.outfits)
+
+    @cached_property
+    def counts(self) -> Scores:
+        """For each item, the weight of the outfits that it is in."""
+        each = self.weights[self.members.outfits]
+        return np.bincount(self.members.rows, each, len(self.slots)).astype(np.float32)
+
+    @cached_property
+    def pairs(self) -> Pairs:
+        """Each pair of two slots that shares an outfit, with the weight of those it shares."""
+        from scipy.sparse import csr_array
+
+        places = self.members.outfits, self.members.rows
+        worn = csr_array((np.sqrt(self.weights)[places[0]], places), (len(self), len(self.slots)))
+        shared = (worn.T @ worn).tocoo()
+        kept = self.slots[shared.row] < self.slots[shared.col]
+        return Pairs(np.column_stack(shared.coords)[kept].astype(np.intp), shared.data[kept])
+
+    @property
+    def share(self) -> float:
+        """From 0 to 1, how much can be learned from so many pairs. Noise falls as their root."""
+        count = float(self.pairs.weights.clip(0, 1).sum())
+        return (count / (count + MANY_PAIRS)) ** 0.5
+
+    def to_hold_out(self, rng: np.random.Generator) -> NDArray[np.bool_]:
+        """None, if there are too few. Outfits with the same garments stay together."""
+        count = min(int(HELD_SHARE * len(self)), MAX_HELD)
+        cores = [(o[self.slots[o] < GARMENTS].tobytes() or o.tobytes()) for o in self.outfits]
+        hidden = {core for core in dict.fromkeys(cores) if rng.random() * len(self) < count}
+        held = np.array([core in hidden for core in cores], np.bool_)
+        return held & (count >= MIN_HELD and not held.all())

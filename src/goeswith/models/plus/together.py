@@ -1,0 +1,114 @@
+"""The together term: the very pairs that were styled together, or bought together beyond chance.
+
+An item with no such pair borrows some of those of the item most like it.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from goeswith.catalog.outfits import Rows
+from goeswith.catalog.slots import ALL_SLOTS
+from goeswith.knowledge.harmony import ramp
+from goeswith.models.base import Arrays, Scores, unit
+from goeswith.models.plus.lessons import Pairs
+
+STYLED = 2.0  # the surprise, in nats, that being styled together once is worth
+GAIN, BEND = 4.0, 6.0  # the bonus follows the surprise at first, and then its logarithm
+MAX_PAIRS, MAX_LENDERS = 200_000, 4096
+LENT_FROM = 2.0  # a smaller bonus is too slight to pass on
+BORROWED, ALIKE = 0.25, (0.4, 1.0)  # the share that a twin gets, and the cosines that it grows over
+
+
+def fit(
+    styled: Pairs, bought: Pairs, content: Scores, slots: NDArray[np.int8]
+) -> tuple[Arrays, Rows]:
+    """The weights, and the rows of the items that they number from 1."""
+    from scipy.sparse import csr_array
+
+    shape = len(slots), len(slots)
+    from_orders = csr_array((_surprises(bought, slots), bought.rows.T), shape)
+    surprises = (csr_array((STYLED * styled.weights, styled.rows.T), shape) + from_orders).tocoo()
+    kept = np.argsort(-surprises.data, kind="stable")[: min(MAX_PAIRS, surprises.count_nonzero())]
+    if not len(kept):
+        return {}, np.zeros(0, np.intp)
+    a, b, surprise = surprises.row[kept], surprises.col[kept], surprises.data[kept]
+    by_orders = np.tile(from_orders[a, b] > surprise / 2, 2)
+    bonuses = np.tile(GAIN * np.log1p(surprise / BEND), 2).astype(np.float32)
+    rows, own = np.unique(np.concatenate([a, b]), return_inverse=True)
+    order = np.argsort(own, kind="stable")
+    starts = np.searchsorted(own[order], np.arange(-1, len(rows) + 1))
+    best = np.maximum.reduceat(bonuses[order], starts[1:-1])
+    lenders = np.argsort(-best, kind="stable")[: min(MAX_LENDERS, np.sum(best >= LENT_FROM))]
+    return {
+        "together.starts": starts,
+        "together.partners": 1 + np.roll(own, len(a))[order].astype(np.int32),
+        "together.bonuses": bonuses[order],
+        "together.bought": by_orders[order],
+        "together.lenders": 1 + lenders,
+        "together.lender_slots": slots[rows[lenders]],
+        "together.lender_contents": unit(content[rows[lenders]]).astype(np.float16),
+    }, rows
+
+
+def embed(weights: Arrays, numbers: Rows, content: Scores, slots: NDArray[np.int8]) -> Arrays:
+    """`paired_as`, the number whose pairs the item has, or 0; and its `paired_share` of them."""
+    numbers, shares = numbers.astype(np.int32), (numbers > 0).astype(np.float32)
+    for slot in np.unique(weights["together.lender_slots"]):
+        rows = np.flatnonzero((slots == slot) & (numbers == 0))
+        lenders = weights["together.lender_slots"] == slot
+        alike = unit(content[rows]) @ unit(weights["together.lender_contents"][lenders]).T
+        shares[rows] = BORROWED * ramp(alike.max(axis=1), *ALIKE)
+        nearest = weights["together.lenders"][lenders][alike.argmax(axis=1)]
+        numbers[rows] = nearest * (shares[rows] > 0)
+    return {"paired_as": numbers[:, None], "paired_share": shares[:, None]}
+
+
+def term(weights: Arrays, queries: Arrays, candidates: Arrays, of: str = "bonuses") -> Scores:
+    starts, offered = weights["together.starts"], candidates["paired_as"][:, 0]
+    scores = np.zeros((len(queries["paired_as"]), len(offered)), np.float32)
+    table = np.zeros(len(starts), np.float32)
+    for query in np.flatnonzero(queries["paired_as"]).tolist():
+        number = queries["paired_as"][query, 0]
+        span = slice(starts[number], starts[number + 1])
+        partners = weights["together.partners"][span]
+        table[partners] = queries["paired_share"][query, 0] * weights[f"together.{of}"][span]
+        np.multiply(table.take(offered), candidates["paired_share"][:, 0], out=scores[query])
+        table[partners] = 0
+    return scores
+
+
+def phrase(weights: Arrays, query: Arrays, candidate: Arrays) -> str:
+    how = "often bought" if term(weights, query, candidate, "bought").item() else "styled"
+    themselves = query["paired_share"].item() == candidate["paired_share"].item() == 1
+    return f"{'These two' if themselves else 'Pieces much like these'} are {how} together"
+
+
+def partners_among(weights: Arrays, queries: Arrays, candidates: Arrays) -> NDArray[np.bool_]:
+    """The candidates that are themselves in a pair with one of the queries."""
+    starts, asked = weights["together.starts"], np.unique(queries["paired_as"]).tolist()
+    paired = np.zeros(len(starts), np.bool_)
+    for number in asked:
+        paired[weights["together.partners"][starts[number] : starts[number + 1]]] = True
+    return paired[candidates["paired_as"][:, 0]] & (candidates["paired_share"][:, 0] == 1)
+
+
+def _surprises(pairs: Pairs, slots: NDArray[np.int8]) -> Scores:
+    """How far each count is beyond what its items' sales would give, in nats.
+
+    It is a Poisson likelihood ratio, less what the luckiest of so many pairs would reach.
+    """
+    counts, sizes = pairs.weights, np.bincount(slots, minlength=len(ALL_SLOTS))
+    kinds = slots[pairs.rows].astype(np.intp)
+
+    def others(*keys: Rows) -> Scores:
+        """1 more than the weight of the other pairs that agree in all the keys."""
+        _, group = np.unique(
+            np.ravel_multi_index(keys, (len(slots) + len(sizes),) * 2), False, True
+        )
+        return np.bincount(group, counts)[group] - counts + 1
+
+    total = others(*kinds.T)
+    expected = others(pairs.rows[:, 0], kinds[:, 1]) * others(pairs.rows[:, 1], kinds[:, 0]) / total
+    ratio = counts * np.log(counts / expected) - counts + expected
+    luck = np.log(np.minimum(total + counts, sizes[kinds].prod(axis=1)) + 1)
+    return ((ratio - luck).clip(0) * (counts > expected)).astype(np.float32)
