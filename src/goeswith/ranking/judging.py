@@ -34,7 +34,7 @@ class Judge:
 
     @classmethod
     def of(cls, index: ItemIndex) -> "Judge":
-        return index.cached("judge", lambda: cls.of_frame(index.frame))
+        return index.cached("judge", lambda: cls.of_frame(index.frame), lasting=True)
 
     @classmethod
     def of_frame(cls, frame: pl.DataFrame) -> "Judge":

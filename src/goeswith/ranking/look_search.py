@@ -16,6 +16,7 @@ from goeswith.models.base import Scores
 from goeswith.ranking import top
 from goeswith.ranking.index import ItemIndex, ItemList
 from goeswith.ranking.judging import Judge
+from goeswith.ranking.steering import parted
 
 SHORT_LIST, CHEAPEST, BEAM = 20, 4, 32
 ANCHOR_SAY = 3  # times another piece's: the look must suit it, and not only hang together
@@ -63,6 +64,7 @@ class Pool:
     pairs: Scores
     suits: Scores  # what each piece adds for the day
     allowed: NDArray[np.bool_]
+    rejected: NDArray[np.bool_]  # [looks, places]: sets of pieces that no look may hold
     competing: NDArray[np.bool_]
     called_for: NDArray[np.bool_]  # [worn, optional]: the first gives the second its reason
     at_odds: NDArray[np.bool_]  # in season, by less than a clash but too much for an optional piece
@@ -91,6 +93,7 @@ class Pool:
         styles, bearings = index.groups[pieces.rows], judge.bearings[pieces.rows]
         bearings[: len(anchors)] = given
         allowed = pieces.allowed_with(pieces) & (styles[:, None] != styles)
+        allowed &= ~parted(index, pieces.rows, pieces.rows)
         leanings = np.delete(bearings, harmony.MADE_FOR.start, axis=1)  # all but "everyday"
         leans = leanings >= LEANS
         return cls(
@@ -98,9 +101,10 @@ class Pool:
             pieces.rows,
             len(anchors),
             lists,
-            index.scores(pieces, pieces),
+            index.scores(pieces, pieces, lead=False),  # or one saved pair would be in every look
             np.where(np.arange(len(rows)) < len(anchors), 0, suits[pieces.rows]),
             allowed & harmony.in_harmony(bearings, bearings),
+            index.opinions.rejected_among(pieces.rows),
             judge.competing(pieces.rows, judge, pieces.rows),
             ((leanings >= SHARES) @ leans.T) | ~leans.any(axis=1),
             harmony.opposition(bearings, bearings, harmony.SEASON) >= SHARES,
@@ -201,6 +205,9 @@ class Pool:
             cost = spent[:, None] + self.prices[options]
             to_come = np.sum(floors[step + 1 :], where=reserved[step + 1 :])
             fits = (self.allowed[:, options][beam] | ~worn).all(axis=1) & (cost + to_come <= budget)
+            if len(self.rejected):
+                lacking = self.rejected.sum(axis=1) - (self.rejected.T[beam] & worn).sum(axis=1)
+                fits &= ~((lacking == 1) @ self.rejected[:, options])
             suited, gain = self._gains(beam, options)
             skip: Scores | float = -SKIP_COST
             if slot in optional:

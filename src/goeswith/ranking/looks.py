@@ -140,7 +140,10 @@ def _look(
     rows = pool.rows[places]
     expected = {*asked, *missing_from(index.frame[rows], index)}
     missing = [slot for slot in pool.gaps(places) if slot in expected]
-    return look_of(index, rows, look_score(pool.pairs[np.ix_(places, places)]), missing, notes)
+    pairs = pool.pairs[np.ix_(places, places)]
+    if index.decisions.looks:
+        pairs = index.scores(index.all_items[rows], index.all_items[rows])
+    return look_of(index, rows, look_score(pairs), missing, notes)
 
 
 def look_of(

@@ -25,6 +25,8 @@ WORDS = {  # for a term that helps and one that does not, where the model has no
     ),
     "item-template": ("It is close to the ideal partner", "It is unlike the ideal partner"),
     "popularity": ("It is in many known outfits", "It is in few known outfits"),
+    "opinion": ("They are in a saved look together", "They were in a rejected look together"),
+    "taste": ("Pieces like these are in saved looks", "Pieces like these are in rejected looks"),
     "chance": ("It was drawn by lot", "It was drawn by lot"),
     "other": ("Slight effects add a little", "Slight effects take a little away"),
 }
@@ -72,6 +74,8 @@ def _pairs(
     for own, rows in query.by_slot():
         sides = take(query.vectors, rows), own, candidates.vectors, slot
         terms, pulls, phrase = model.terms(*sides), model.rule_terms(*sides), model.phrases(*sides)
+        if index.decisions.looks:
+            terms |= index.opinions.terms(query[rows], candidates, model.score(*sides))
         notice = NOTICE[own] * NOTICE[slot]
         for a, b in np.ndindex(len(query.rows[rows]), len(candidates)):
             values = {name: weight * float(term[a, b]) for name, term in terms.items()}

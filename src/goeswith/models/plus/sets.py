@@ -79,7 +79,7 @@ def one_set(queries: Arrays, candidates: Arrays, alike: dict[str, Scores]) -> Sc
     """From 0 to 1. `alike` holds the products of the content's blocks."""
     said = by_words(queries, candidates)
     found = said.astype(np.float32)
-    if "texture" in alike:
+    if "colour" in alike:
         whole = sum(SHARES[block] for block in alike)
         # Few pairs are alike in colour, so only those are looked at.
         a, b = np.nonzero(said | (alike["colour"] > ONE_PRINT[1][0] * SHARES["colour"] / whole))

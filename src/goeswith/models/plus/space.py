@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from goeswith.catalog.slots import ALL_SLOTS
+from goeswith.features.frozen import embedding_size, frozen, has_frozen
 from goeswith.features.items import Items
 from goeswith.features.layout import COLOURS, DEEP, FORM
 from goeswith.knowledge.lexicon import senses
@@ -34,17 +35,26 @@ class Space:
     @classmethod
     def fit(cls, items: Items, settings: PlusSettings, rng: np.random.Generator) -> "Space":
         weights: Arrays = {}
+
+        def fit_block(block: str, values: Scores, slots: NDArray[np.int8]) -> None:
+            centres = _centres(values, slots)
+            values -= centres[slots]
+            spread = values.std(axis=0) + 1e-3 if block == "texture" else np.ones(1, np.float32)
+            axes = _axes(unit(values / spread), BLOCKS[block], rng) / spread[:, None]
+            weights.update({f"{block}.axes": axes, f"{block}.centres": centres @ axes})
+
+        if given := embedding_size(items) * settings.photos:
+            known = np.flatnonzero(has_frozen(items, given))
+            sample = items[np.sort(rng.permutation(known)[:PHOTO_SAMPLE])]
+            fit_block("texture", frozen(sample, given), sample.slots)
+            weights["embedding"] = np.array([given])
         shown = np.flatnonzero(items.has_photo & settings.photos)
         if len(shown):
             sample = items[np.sort(rng.permutation(shown)[:PHOTO_SAMPLE])]
             features = sample.features()
-            for block, columns in (("texture", DEEP), ("colour", COLOURS)):
-                values = features[:, columns].astype(np.float32)
-                centres = _centres(values, sample.slots)
-                values -= centres[sample.slots]
-                spread = values.std(axis=0) + 1e-3 if block == "texture" else np.ones(1, np.float32)
-                axes = _axes(unit(values / spread), BLOCKS[block], rng) / spread[:, None]
-                weights |= {f"{block}.axes": axes, f"{block}.centres": centres @ axes}
+            if not given:
+                fit_block("texture", features[:, DEEP].astype(np.float32), sample.slots)
+            fit_block("colour", features[:, COLOURS].astype(np.float32), sample.slots)
             form = features[:, FORM].astype(np.float32)
             weights["form.centres"] = _centres(form, sample.slots)
             spread = (form - weights["form.centres"][sample.slots]).std(axis=0) + 1e-3
@@ -59,7 +69,7 @@ class Space:
             terms, values = words.weighted(texts, space.numbers, rarity)
             starts = np.arange(len(terms) + 1) * terms.shape[1]
             matrix = csr_array((values.ravel(), terms.ravel(), starts), (len(terms), len(rarity)))
-            axes = _axes(matrix, BLOCKS["wording"] if len(shown) else SIZE, rng)
+            axes = _axes(matrix, BLOCKS["wording"] if weights else SIZE, rng)
             centres = _centres(matrix @ axes, sample.slots)
             space.weights.update({"wording.axes": axes, "wording.centres": centres})
         return space
@@ -118,10 +128,14 @@ class Space:
             centred = projected - self.weights[f"{block}.centres"][items.slots[rows]]
             content[rows, self.blocks[block]] = unit(centred) * (SHARES[block] / whole) ** 0.5
 
-        if "texture" in self.blocks and items.has_photo.any():
+        if given := int(self.weights.get("embedding", [0])[0]):  # it stands in for the encoder's
+            projected = frozen(items, given) @ self.weights["texture.axes"]
+            place("texture", has_frozen(items, given), projected)
+        if "colour" in self.blocks and items.has_photo.any():
             features = items.features().astype(np.float32)
-            for block, columns in (("texture", DEEP), ("colour", COLOURS)):
-                place(block, items.has_photo, features[:, columns] @ self.weights[f"{block}.axes"])
+            if not given:
+                place("texture", items.has_photo, features[:, DEEP] @ self.weights["texture.axes"])
+            place("colour", items.has_photo, features[:, COLOURS] @ self.weights["colour.axes"])
             form = features[:, FORM] - self.weights["form.centres"][items.slots[items.has_photo]]
             limit = 3 * FORM_GAIN
             content[items.has_photo, -FORM_SIZE:] = (form * self.weights["form.gains"]).clip(

@@ -12,7 +12,7 @@ from goeswith.knowledge.harmony import ramp
 from goeswith.models.base import Arrays, Scores, unit
 from goeswith.models.plus.lessons import Pairs
 
-STYLED = 2.0  # the surprise, in nats, that being styled together once is worth
+STYLED = 1.0  # the surprise, in nats, that being styled together once is worth
 GAIN, BEND = 4.0, 6.0  # the bonus follows the surprise at first, and then its logarithm
 MAX_PAIRS, MAX_LENDERS = 200_000, 4096
 LENT_FROM = 2.0  # a smaller bonus is too slight to pass on
