@@ -5,7 +5,7 @@ import polars as pl
 
 from goeswith.features.items import Items
 from goeswith.knowledge.attributes import with_attributes
-from goeswith.models.base import Arrays, History, Parameters, TrainingData, stack
+from goeswith.models.base import Arrays, History, Parameters, Scores, TrainingData, stack
 from goeswith.models.plus import sets, style, styling, template, together, versatility
 from goeswith.models.plus.lessons import Lessons
 from goeswith.models.plus.mixing import default_mix, random_pairs, signals_of, spreads
@@ -79,16 +79,20 @@ def fit(settings: PlusSettings, data: TrainingData) -> Parameters:
     sampled = signals_of(*final, slots, space.blocks, a, b[:, None])[:, 0]
     mix, scales = default_mix(photos, styled.share), spreads(sampled, settings)
     weights_of_rules: Arrays = {}
+
+    def scores_with(mix: Scores) -> Scores:
+        return (sampled / scales * mix[slots[a], slots[b]]).sum(axis=1)
+
     if questions := Questions.draw(lessons[held], taught, items, rng):
         # They are put to terms that never saw the held-out outfits.
         unseen = learned_from(taught, members[:1])
         asked = signals_of(*unseen, slots, space.blocks, questions.queries, questions.candidates)
-        mix, weights_of_rules = weigh(questions, asked / scales, mix, items, content, rules)
-    mix /= scales
-    scores = (sampled * mix[slots[a], slots[b]]).sum(axis=1)
-    echo = sets.fit_echo(vectors, np.column_stack([a, b]), scores, photos, styled)
+        fitted, weights_of_rules = weigh(questions, asked / scales, mix, items, content, rules)
+        # Rules, costs and boosts are in units of the score, so its spread must stay.
+        mix = fitted * scores_with(mix).std() / max(scores_with(fitted).std(), 1e-9)
+    echo = sets.fit_echo(vectors, np.column_stack([a, b]), scores_with(mix), photos, styled)
     weights = final[0] | pair_weights | weights_of_rules
-    weights |= {"mix": mix, "echo": echo * np.array([1, settings.echo], np.float32)}
+    weights |= {"mix": mix / scales, "echo": echo * np.array([1, settings.echo], np.float32)}
     ids = items.frame["id"]
     notes = {
         "vocabulary": space.vocabulary,

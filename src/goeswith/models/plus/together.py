@@ -27,7 +27,9 @@ def fit(
 
     shape = len(slots), len(slots)
     from_orders = csr_array((_surprises(bought, slots), bought.rows.T), shape)
-    surprises = (csr_array((STYLED * styled.weights, styled.rows.T), shape) + from_orders).tocoo()
+    surprises = (
+        csr_array((STYLED * np.sqrt(styled.weights), styled.rows.T), shape) + from_orders
+    ).tocoo()
     kept = np.argsort(-surprises.data, kind="stable")[: min(MAX_PAIRS, surprises.count_nonzero())]
     if not len(kept):
         return {}, np.zeros(0, np.intp)
