@@ -9,7 +9,7 @@ their histograms to their names also undoes the histograms' blur.
 import cv2
 import numpy as np
 
-from goeswith.features.colour import describe_colours
+from goeswith.features.colour import histogram_of
 from goeswith.knowledge.colours import PALETTE
 from goeswith.knowledge.lexicon import DATA
 
@@ -53,7 +53,7 @@ def main():
     brightness = ((chroma - DULL) / (VIVID - DULL)).clip(0, 0.9)
     brightness *= np.where(np.isin(names, ["beige", "brown", "navy"]), 0.4, 1)
     wanted = np.column_stack([names[:, None] == PALETTE, brightness])
-    histograms = np.array([describe_colours(pixel[None])[0] for pixel in lab], np.float64) ** 2
+    histograms = np.array([histogram_of(pixel[None]) for pixel in lab], np.float64) ** 2
     gram = histograms.T @ histograms + RIDGE * np.eye(histograms.shape[1])
     bins = np.linalg.solve(gram, histograms.T @ wanted)
     named = (histograms @ bins[:, :-1]).argmax(axis=1) == wanted[:, :-1].argmax(axis=1)

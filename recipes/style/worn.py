@@ -10,7 +10,7 @@ import polars as pl
 from scipy.io import loadmat
 
 from goeswith.catalog.slots import SLOTS
-from goeswith.features.colour import describe_colours
+from goeswith.features.colour import histogram_of
 from goeswith.knowledge.lexicon import senses
 from goeswith.knowledge.words import keys_of, word_table
 
@@ -57,7 +57,7 @@ def street(data):
         for tag in np.unique(mask):
             pixels = lab[cv2.erode((mask == tag).astype(np.uint8), np.ones((3, 3))) > 0]
             sample = pixels[:: 1 + len(pixels) // SAMPLED_PIXELS]
-            colours = describe_colours(sample)[0].tolist() if len(pixels) > LEAST_PIXELS else None
+            colours = histogram_of(sample).tolist() if len(pixels) > LEAST_PIXELS else None
             rows.append((int(path.stem), labels[tag], colours))
     schema = {"outfit": pl.Int64, "title": pl.String, "colours": pl.List(pl.Float32)}
     return _slotted(pl.DataFrame(rows, schema, orient="row"))

@@ -53,10 +53,6 @@ def histogram_of(lab: NDArray[np.float32]) -> NDArray[np.float32]:
     return np.sqrt(histogram / histogram.sum())
 
 
-def describe_colours(lab: NDArray[np.float32]) -> tuple[NDArray[np.float32], int]:
-    return histogram_of(lab), name_colours(lab)
-
-
 def name_colours(lab: NDArray[np.float32]) -> int:
     """The index in `NAMES` of the colour that most of these pixels have, or -1."""
     closeness = _place(lab).T @ _SWATCH_PLACES - (_SWATCH_PLACES**2).sum(axis=0) / 2

@@ -16,7 +16,7 @@ from goeswith.ranking.results import Reason
 MAX_PRECEDENTS = 20_000  # the latest known pairs of two slots that are searched
 CLOSE = 256  # of those, the pairs with a piece most like the query are compared in full
 SLIGHT = 0.04  # terms that move a score by less are given together
-DECISIVE = -1.0  # a term that costs this much is given first, unless another outweighs it
+DECISIVE = -1.0  # a term that costs this much is given first, unless the pair has proved itself
 NOTICE = (1, 1, 1, 0.7, 0.6, 0.4, 0.3, 0.3)  # by slot
 WORDS = {  # for a term that helps and one that does not, where the model has no words of its own
     "item-item": (
@@ -110,7 +110,7 @@ def _reasons(pairs: list[_Pair]) -> list[Reason]:
         return (name != "other" and main.phrase(name)) or general[value < 0]
 
     def order(name: str) -> tuple[bool, bool, float]:
-        decisive = terms[name] <= DECISIVE and -terms[name] == max(map(abs, terms.values()))
+        decisive = terms[name] == min(terms.values()) <= DECISIVE - terms.get("together", 0)
         return not decisive, name == "other", -terms[name]
 
     return [

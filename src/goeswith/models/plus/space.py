@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from goeswith.catalog.slots import ALL_SLOTS
+from goeswith.features.appearance import colour_of, texture_of
 from goeswith.features.frozen import embedding_size, frozen, has_frozen
 from goeswith.features.items import Items
-from goeswith.features.layout import COLOURS, DEEP, FORM
+from goeswith.features.layout import FORM
 from goeswith.knowledge.lexicon import senses
 from goeswith.knowledge.words import listed_words
 from goeswith.models.base import Arrays, Scores, unit
@@ -53,8 +54,8 @@ class Space:
             sample = items[np.sort(rng.permutation(shown)[:PHOTO_SAMPLE])]
             features = sample.features()
             if not given:
-                fit_block("texture", features[:, DEEP].astype(np.float32), sample.slots)
-            fit_block("colour", features[:, COLOURS].astype(np.float32), sample.slots)
+                fit_block("texture", texture_of(features, items.photos.encoder), sample.slots)
+            fit_block("colour", colour_of(features), sample.slots)
             form = features[:, FORM].astype(np.float32)
             weights["form.centres"] = _centres(form, sample.slots)
             spread = (form - weights["form.centres"][sample.slots]).std(axis=0) + 1e-3
@@ -134,8 +135,12 @@ class Space:
         if "colour" in self.blocks and items.has_photo.any():
             features = items.features().astype(np.float32)
             if not given:
-                place("texture", items.has_photo, features[:, DEEP] @ self.weights["texture.axes"])
-            place("colour", items.has_photo, features[:, COLOURS] @ self.weights["colour.axes"])
+                place(
+                    "texture",
+                    items.has_photo,
+                    texture_of(features, items.photos.encoder) @ self.weights["texture.axes"],
+                )
+            place("colour", items.has_photo, colour_of(features) @ self.weights["colour.axes"])
             form = features[:, FORM] - self.weights["form.centres"][items.slots[items.has_photo]]
             limit = 3 * FORM_GAIN
             content[items.has_photo, -FORM_SIZE:] = (form * self.weights["form.gains"]).clip(
