@@ -25,8 +25,15 @@ CENTRAL = ["mgcm", "mgcm-no-template"]
 DRAWING = ["mgcm-no-pixel", "mgcm-v", "farm", "pix2pix-cm", "cyclegan-cm"]
 HALF = [f"{model}, half width" for model in ("mgcm", *DRAWING)]
 PAIR_ONLY = "tops and bottoms alone"
-DEFAULTS = [f"mgcm-plus{a}{b}" for a in ("", ", no prior") for b in ("", f", {PAIR_ONLY}")]
-CHANGES = {"half width": {"width": 32}, "no prior": {"prior": False}, PAIR_ONLY: {}}
+CHANGES = {
+    "half width": {"width": 32},
+    "no prior": {"prior": False},
+    "no styling": dict.fromkeys(["prior", "attributes", "colours", "sets", "echo"], False),
+    PAIR_ONLY: {},
+}
+ON_ANY = ["mgcm-plus", "mgcm-plus, no prior", "mgcm-plus, no styling"]
+ON_PAIRS = [f"{row}, {PAIR_ONLY}" for row in ON_ANY]  # FashionVC has no other slots
+DEFAULTS = ON_ANY + ON_PAIRS
 
 
 @dataclass(frozen=True)
@@ -57,7 +64,8 @@ def jobs() -> list[Job]:
         return [Job(data, row, rate) for rate in rates for row in rows]
 
     return [
-        *(job for data in SPLITS for job in at(data, [*DEFAULTS, "pop", "rand"])),
+        *at("mango", [*DEFAULTS, "pop", "rand"]),
+        *at("fashionvc", [*ON_ANY, "pop", "rand"]),
         *at("mango", ON_FEATURES, RATES),
         *at("mango", CENTRAL + HALF, PIXEL_RATES[:1]),
         *at("fashionvc", ON_TEXT, RATES),

@@ -28,16 +28,7 @@ TINY = {
 }
 LONGER = {"epochs": 40, "patience": 40, "learning_rate": 0.001}  # pixels alone learn slowly
 BLIND = {"pop", "rand"}
-DRAWING = {
-    "mgcm-plus",
-    "mgcm",
-    "mgcm-mrr",
-    "mgcm-v",
-    "mgcm-no-pixel",
-    "pix2pix-cm",
-    "cyclegan-cm",
-    "farm",
-}
+DRAWING = {"mgcm-plus", "mgcm", "mgcm-v", "mgcm-no-pixel", "pix2pix-cm", "cyclegan-cm", "farm"}
 
 
 def tiny(model, **changes):
@@ -46,7 +37,11 @@ def tiny(model, **changes):
     return own | changes
 
 
-EACH_MODEL = [pytest.param(m, marks=[] if m == "mgcm-plus" else pytest.mark.slow) for m in MODELS]
+EACH_MODEL = [
+    pytest.param(model, marks=[] if model == "mgcm-plus" else pytest.mark.slow)
+    for model in MODELS
+    if model != "mgcm-mrr"  # which at this size is mgcm again
+]
 
 
 @pytest.fixture(scope="module", params=EACH_MODEL)

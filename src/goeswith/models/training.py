@@ -19,14 +19,13 @@ from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from goeswith.errors import GoeswithError
-from goeswith.models.base import Arrays, History, TrainingData
+from goeswith.models.base import Arrays, History
 from goeswith.system.files import cache_folder, write_file
 from goeswith.system.progress import track
 
 log = logging.getLogger("goeswith")
 Step = tuple[str, Tensor]  # an optimiser's name, and the loss for it to descend
 CHECKPOINT_SHARE = 0.03  # of the training time, at most
-fingerprint = TrainingData.fingerprint
 
 
 class TrainingTask(ABC):
