@@ -58,7 +58,7 @@ def read(frame):
         masked = frame["colours"].is_not_null().to_numpy()
         colours[masked] = in_histograms(np.array(frame["colours"].drop_nulls().to_list()))[0]
     inputs = np.hstack(
-        [dense * gains(dense.shape[1]), SENSE_GAIN * bags[:, : len(senses())].toarray()]
+        [dense * gains(dense.shape[1]), SENSE_GAIN * bags.dense(np.arange(len(senses())))]
     )
     return Worn(inputs.astype(np.float32), items.slots, worn.pairs_of(frame), colours)
 

@@ -97,7 +97,7 @@ def _stated(frame: pl.DataFrame, column: str) -> tuple[NDArray[np.bool_], Values
     bags = word_table().bags(cells)
     evidence = pooled(bags)
     telling = evidence[:, WARMTH if column == "season" else FORMALITY] != 0
-    return telling | (bags @ in_sections(column).astype(np.float32) > 0), evidence
+    return telling | ((bags @ in_sections(column)[:, None])[:, 0] > 0), evidence
 
 
 def _tagged(tags: pl.Series, section: str) -> pl.Series:

@@ -31,7 +31,7 @@ class Colours:
 def colours_of(items: Items) -> Colours:
     words = colour_words(items.frame)
     names = np.array([[sense.colour == name for name in PALETTE] for sense in senses()])
-    said, evidence = _as_shares(words[:, : len(names)] @ names.astype(np.float32)), pooled(words)
+    said, evidence = _as_shares(words @ names.astype(np.float32)), pooled(words)
     seen, seen_brightness = np.zeros_like(said), np.zeros(len(items), np.float32)
     shown = np.flatnonzero(items.has_photo)
     for rows in (shown[start : start + CHUNK] for start in range(0, len(shown), CHUNK)):

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,9 +9,7 @@ from goeswith.knowledge.attributes import Attributes, Values
 from goeswith.knowledge.lexicon import DATA, PRINT, senses
 from goeswith.knowledge.reading import pooled
 from goeswith.knowledge.words import word_table
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+from goeswith.system.sparse import Sparse
 
 
 @dataclass(frozen=True)
@@ -25,11 +22,11 @@ class Prior:
     strengths: Values
     colours: Values  # [slots, slots, PALETTE, PALETTE]: the log of how much more often than chance
 
-    def embed(self, bags: "csr_array", attributes: Attributes) -> Values:
+    def embed(self, bags: Sparse, attributes: Attributes) -> Values:
         return features(bags, attributes) @ self.dense + bags @ self.by_meaning
 
 
-def features(bags: "csr_array", attributes: Attributes) -> Values:
+def features(bags: Sparse, attributes: Attributes) -> Values:
     """The text's unit vector, and the attributes, so that correcting one moves the prior too."""
     text = bags @ word_table().vectors
     text /= np.linalg.norm(text, axis=1, keepdims=True).clip(0.3)

@@ -1,6 +1,6 @@
 """An item's text as one bag of meanings, each weighed by the column that holds it."""
 
-from typing import TYPE_CHECKING
+from functools import cache
 
 import numpy as np
 import polars as pl
@@ -10,9 +10,7 @@ from goeswith.catalog.slots import ALL_SLOTS, SLOTS
 from goeswith.features.items import Items
 from goeswith.knowledge.lexicon import senses
 from goeswith.knowledge.words import word_table
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+from goeswith.system.sparse import Sparse
 
 DESCRIPTION_CHARACTERS = 300
 # The weight of a column's qualities, and of the garments that it names once the title has named
@@ -46,7 +44,7 @@ def in_sections(*sections: str) -> NDArray[np.bool_]:
     return np.pad(listed, (0, len(word_table().vectors) - len(listed)))
 
 
-def meanings_of(items: Items) -> "csr_array":
+def meanings_of(items: Items) -> Sparse:
     """[items, meanings], less the colours, which `colour_words` reads."""
     table, named = word_table(), np.zeros(len(items), np.bool_)
     slot_of = np.select([in_sections(slot) for slot in SLOTS], range(len(SLOTS)), len(ALL_SLOTS))
@@ -54,40 +52,38 @@ def meanings_of(items: Items) -> "csr_array":
     for column, (quality, garment) in COLUMNS.items():
         texts = text_of(items.frame, column)
         bag = table.bags(texts.str.replace_all(DEPARTMENTS, "") if column == "category" else texts)
-        rows = np.repeat(np.arange(len(items)), np.diff(bag.indptr))
-        slots, own_slots = slot_of[bag.indices], items.slots[rows]
+        rows, slots, own_slots = bag.rows, slot_of[bag.columns], items.slots[bag.rows]
         own = (slots == own_slots) | (np.isin(slots, UPPER) & np.isin(own_slots, UPPER))
         # Of "Skirts and shorts", the item is only one.
         among = 1 if column == "title" else np.bincount(rows, own)[rows].clip(1) ** 2
-        bag.data *= np.select(
-            [is_colour[bag.indices], slots == len(ALL_SLOTS), own & named[rows], own],
+        weights = np.select(
+            [is_colour[bag.columns], slots == len(ALL_SLOTS), own & named[rows], own],
             [0, quality, garment / among, max(garment, FIRST_GARMENT)],
             OTHER_GARMENT * (column == "title"),
         )
-        named[rows[own & table.evidence[bag.indices].any(axis=1)]] = True
-        bags.append(bag)
-    whole, *rest = bags
-    for bag in rest:
-        whole = whole.maximum(bag)
-    return whole
+        named[rows[own & table.evidence[bag.columns].any(axis=1)]] = True
+        bags.append(bag.times(weights))
+    return Sparse.maximum(bags)
 
 
-def colour_words(frame: pl.DataFrame) -> "csr_array":
+def colour_words(frame: pl.DataFrame) -> Sparse:
     """[items, meanings]: the colours of the first column that names any."""
-    from scipy.sparse import csr_array
-
     table, is_colour = word_table(), in_sections("colour")
-    whole = csr_array((frame.height, len(is_colour)), dtype=np.float32)
+    whole = table.bags(text_of(frame, ""))
     for column in ("color", "title", "_color", "_caption"):
-        bag = table.bags(text_of(frame, column).scatter(np.flatnonzero(whole.sum(axis=1)), None))
-        bag.data *= is_colour[bag.indices]
-        whole += bag
+        bag = table.bags(text_of(frame, column).scatter(np.unique(whole.rows), None))
+        whole = Sparse.maximum([whole, bag.times(is_colour[bag.columns])])
     return whole
 
 
-def pooled(bags: "csr_array") -> NDArray[np.float32]:
+def pooled(bags: Sparse) -> NDArray[np.float32]:
     """[items, EVIDENCE], from -1 to 1. Words that agree add up a little; opposed ones cancel."""
-    used = np.unique(bags.indices)
-    evidence, cubes = word_table().evidence[used], bags[:, used].power(3)
-    more, less = (np.cbrt(cubes @ end.clip(0) ** 3) ** 2 for end in (evidence, -evidence))
+    more, less = np.hsplit(np.cbrt(bags.times(bags.values**2) @ _cubed_evidence()) ** 2, 2)
     return (np.sign(more - less) * np.sqrt(np.abs(more - less))).clip(-1, 1).astype(np.float32)
+
+
+@cache
+def _cubed_evidence() -> NDArray[np.float32]:
+    """[meanings, 2 * EVIDENCE]: what each says for, and then against."""
+    ends = np.hstack([word_table().evidence, -word_table().evidence]).clip(0)
+    return ends * ends * ends

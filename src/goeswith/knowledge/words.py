@@ -7,16 +7,13 @@ encoder, and evidence about the garment. Other languages' words point at a meani
 import re
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from goeswith.knowledge.lexicon import DATA, senses
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+from goeswith.system.sparse import Sparse
 
 UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 GAP = "  "  # two spaces between words, so that neighbouring phrases each have one to match
@@ -60,13 +57,12 @@ class WordTable:
     def senses(self) -> int:
         return len(self.vectors) - len(self.english)
 
-    def bags(self, texts: pl.Series) -> "csr_array":
+    def bags(self, texts: pl.Series) -> Sparse:
         """[texts, meanings]: the trust that each text holds each meaning."""
-        from scipy.sparse import csr_array
-
         distinct = texts.drop_nulls().unique()
         if distinct.is_empty():
-            return csr_array((len(texts), len(self.vectors)), dtype=np.float32)
+            none = np.zeros(0, np.intp)
+            return Sparse(none, none, none.astype(np.float32), (len(texts), len(self.vectors)))
         padded = " " + spaced(distinct) + " "
         joined = padded.str.replace_many(*self._phrases, leftmost=True)
         words = pl.DataFrame({"word": joined.str.extract_all(r"\S+")}).with_row_index("text")
@@ -74,11 +70,10 @@ class WordTable:
         known = [(w, *found) for w in words["word"].unique() for found in self.meanings(w)]
         schema = {"word": pl.String, "row": pl.Int32, "trust": pl.Float32}
         held = words.join(pl.DataFrame(known, schema, orient="row"), on="word")
-        held = held.group_by("text", "row").agg(pl.max("trust"))
         text, row, trust = (held[name].to_numpy() for name in ("text", "row", "trust"))
-        table = csr_array((trust, (text, row)), (len(distinct) + 1, len(self.vectors)))
+        table = Sparse.of(text, row, trust, (len(distinct) + 1, len(self.vectors)))
         places = texts.replace_strict(distinct, range(len(distinct)), default=len(distinct))
-        return table[places.cast(pl.Int64).to_numpy()]
+        return table.take(places.cast(pl.Int64).to_numpy())
 
     def meanings(self, word: str) -> Meanings:
         if (row := self.row(word)) is not None:

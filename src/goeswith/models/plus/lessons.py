@@ -20,6 +20,16 @@ class Pairs:
     rows: Rows  # [pairs, 2], the earlier slot first
     weights: Scores
 
+    @classmethod
+    def summed(cls, rows: Rows, weights: Scores) -> "Pairs":
+        """Each distinct pair once, in the order of `codes`."""
+        _, firsts, places = np.unique(cls(rows, weights).codes, True, True)
+        return cls(rows[firsts], np.bincount(places, weights).astype(np.float32))
+
+    @property
+    def codes(self) -> NDArray[np.int64]:
+        return self.rows[:, 0].astype(np.int64) << 32 | self.rows[:, 1]
+
     def __len__(self) -> int:
         return len(self.rows)
 
@@ -77,13 +87,13 @@ class Lessons:
     @cached_property
     def pairs(self) -> Pairs:
         """Each pair of two slots that shares an outfit, with the weight of those it shares."""
-        from scipy.sparse import csr_array
-
-        places = self.members.outfits, self.members.rows
-        worn = csr_array((np.sqrt(self.weights)[places[0]], places), (len(self), len(self.slots)))
-        shared = (worn.T @ worn).tocoo()
-        kept = self.slots[shared.row] < self.slots[shared.col]
-        return Pairs(np.column_stack(shared.coords)[kept].astype(np.intp), shared.data[kept])
+        owners, rows = self.members.outfits, self.members.rows
+        every = np.ones(len(rows), np.bool_)
+        a, b = Members(owners, np.arange(len(rows))).pairs(every, every).T
+        kept = self.slots[rows[a]] < self.slots[rows[b]]
+        return Pairs.summed(
+            np.column_stack([rows[a[kept]], rows[b[kept]]]), self.weights[owners[a[kept]]]
+        )
 
     @property
     def share(self) -> float:

@@ -17,6 +17,7 @@ from goeswith.knowledge.words import listed_words
 from goeswith.models.base import Arrays, Scores, unit
 from goeswith.models.plus import words
 from goeswith.models.plus.settings import PlusSettings
+from goeswith.system.sparse import Sparse
 
 SIZE = 256
 BLOCKS = {"texture": 141, "colour": 48, "wording": 64}
@@ -65,11 +66,9 @@ class Space:
         vocabulary, rarity = words.vocabulary_of(texts)
         space = cls(weights | {"rarity": rarity}, vocabulary)
         if vocabulary:
-            from scipy.sparse import csr_array
-
             terms, values = words.weighted(texts, space.numbers, rarity)
-            starts = np.arange(len(terms) + 1) * terms.shape[1]
-            matrix = csr_array((values.ravel(), terms.ravel(), starts), (len(terms), len(rarity)))
+            rows = np.repeat(np.arange(len(terms)), terms.shape[1])
+            matrix = Sparse.of(rows, terms.ravel(), values.ravel(), (len(terms), len(rarity)))
             axes = _axes(matrix, BLOCKS["wording"] if weights else SIZE, rng)
             centres = _centres(matrix @ axes, sample.slots)
             space.weights.update({"wording.axes": axes, "wording.centres": centres})

@@ -2,7 +2,6 @@
 
 import zlib
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,9 +16,7 @@ from goeswith.knowledge.lexicon import PRINT, senses
 from goeswith.knowledge.prior import shipped_prior
 from goeswith.knowledge.reading import meanings_of, pooled
 from goeswith.models.base import Arrays, Scores
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+from goeswith.system.sparse import Sparse
 
 # The columns of `traits`, which start with the item's bearing.
 DENIM, PRINTED, VIVID, CALM = range(harmony.MADE_FOR.stop, harmony.MADE_FOR.stop + 4)
@@ -126,10 +123,10 @@ def linear_probes(
         yield signal, traits[:, columns] @ table, "traits", columns
 
 
-def _strongest(bags: "csr_array", group: tuple[str, ...]) -> NDArray[np.int32]:
+def _strongest(bags: Sparse, group: tuple[str, ...]) -> NDArray[np.int32]:
     rows = [row for row, sense in enumerate(senses()) if {sense.section, sense.name} & set(group)]
     # Of two senses that are as sure, the one that says more: "tank top" rather than "top".
     telling = np.array([1 + 0.01 * np.abs(senses()[row].evidence).sum() for row in rows])
-    held = bags[:, rows].toarray() * telling
+    held = bags.dense(np.array(rows)) * telling
     codes = np.array([code_of(senses()[row].name) for row in rows], np.int32)
     return np.where(held.max(axis=1) > 0.5, codes[held.argmax(axis=1)], 0)

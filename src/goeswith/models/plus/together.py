@@ -23,18 +23,15 @@ def fit(
     styled: Pairs, bought: Pairs, content: Scores, slots: NDArray[np.int8]
 ) -> tuple[Arrays, Rows]:
     """The weights, and the rows of the items that they number from 1."""
-    from scipy.sparse import csr_array
-
-    shape = len(slots), len(slots)
-    from_orders = csr_array((_surprises(bought, slots), bought.rows.T), shape)
-    surprises = (
-        csr_array((STYLED * np.sqrt(styled.weights), styled.rows.T), shape) + from_orders
-    ).tocoo()
-    kept = np.argsort(-surprises.data, kind="stable")[: min(MAX_PAIRS, surprises.count_nonzero())]
-    if not len(kept):
-        return {}, np.zeros(0, np.intp)
-    a, b, surprise = surprises.row[kept], surprises.col[kept], surprises.data[kept]
-    by_orders = np.tile(from_orders[a, b] > surprise / 2, 2)
+    from_orders = _surprises(bought, slots)
+    pairs = Pairs.summed(
+        np.concatenate([styled.rows, bought.rows[from_orders > 0]]),
+        np.concatenate([STYLED * np.sqrt(styled.weights), from_orders[from_orders > 0]]),
+    )
+    if not len(kept := np.argsort(-pairs.weights, kind="stable")[:MAX_PAIRS]):
+        return {}, kept
+    (a, b), surprise = pairs.rows[kept].T, pairs.weights[kept]
+    by_orders = np.tile(~np.isin(pairs.codes[kept], styled.codes), 2)
     bonuses = np.tile(GAIN * np.log1p(surprise / BEND), 2).astype(np.float32)
     rows, own = np.unique(np.concatenate([a, b]), return_inverse=True)
     order = np.argsort(own, kind="stable")

@@ -1,5 +1,6 @@
 """Fit how much each signal and rule counts, on questions from held-out outfits and orders."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,6 +24,7 @@ MAX_QUESTIONS, RIVALS, RIVAL_POOL = 8000, 16, 96
 LEARNED_SPREAD, SHIPPED_SPREAD, PULL_SPREAD, CUE_SPREAD = 0.1, 0.3, 0.9, 0.3
 OWN_RULE_FLOOR = 0.5  # outfits can weaken a user's rule, but never silence it
 ALIKE_QUESTIONS = 4  # each pair is asked both ways round, and an outfit's pairs say much the same
+ROUNDS = 40
 LEARNED = np.array([signal.taught > 0 for signal in SIGNALS.values()])
 Floats = NDArray[np.float64]
 
@@ -41,16 +43,12 @@ class Questions:
     ) -> "Questions | None":
         """Rivals are other held-out answers, so popularity gains nothing. They are shot on a like
         backdrop where possible, because an outfit's photos tend to come from one shoot."""
-
-        def among(pairs: Rows, lessons: Lessons) -> NDArray[np.bool_]:
-            return np.isin(
-                np.sort(pairs) @ [1 << 32, 1], np.sort(lessons.pairs.rows) @ [1 << 32, 1]
-            )
-
-        pairs = held.pairs.rows[~among(held.pairs.rows, taught)]
-        pairs = np.concatenate([pairs, pairs[:, ::-1]])
+        unseen = ~np.isin(held.pairs.codes, taught.pairs.codes)
+        styled = np.tile(np.isin(held.pairs.codes[unseen], held[held.styled].pairs.codes), 2)
+        pairs = np.concatenate([held.pairs.rows[unseen], held.pairs.rows[unseen, ::-1]])
         garments = (items.slots[pairs] < GARMENTS).all(axis=1)
-        pairs = pairs[np.argsort(rng.random(len(pairs)) / np.where(garments, 4, 1))[:MAX_QUESTIONS]]
+        chosen = np.argsort(rng.random(len(pairs)) / np.where(garments, 4, 1))[:MAX_QUESTIONS]
+        pairs, styled = pairs[chosen], styled[chosen]
         if len(pairs) < 2 * RIVALS:
             return None
         shown = np.unique(pairs[items.has_photo[pairs[:, 1]], 1])
@@ -66,7 +64,7 @@ class Questions:
             order = np.argsort(distance + 1e4 * (pool == answers[:, None]), axis=1, kind="stable")
             rivals = np.take_along_axis(pool, order[:, :RIVALS], 1)
             candidates[kinds == kind] = np.column_stack([answers, rivals])
-        return cls(pairs[:, 0], candidates, among(pairs, held[held.styled]))
+        return cls(pairs[:, 0], candidates, styled)
 
 
 def weigh(
@@ -82,9 +80,6 @@ def weigh(
     Outfits and orders each get a temperature, so that answers which nothing predicts leave the
     defaults alone. Orders move only the learned signals: a basket is no verdict on a clash.
     """
-    from scipy.optimize import minimize
-    from scipy.special import softmax
-
     queries, candidates, styled = questions.queries, questions.candidates, questions.styled
     defaults, kind = mix[items.slots[queries], items.slots[candidates[:, 0]]], styled.astype(int)
     codes = sides(rules, items.frame)
@@ -102,20 +97,21 @@ def weigh(
         factors = np.exp(SHIPPED_SPREAD * by_signal * ~LEARNED)
         pulls = given * (floors + (1 - floors) * np.exp(PULL_SPREAD * by_rule))
         cues = CUE_SPREAD * cues.reshape(cued.shape[1], len(rules))
-        return 1 + heat, factors, LEARNED_SPREAD * by_signal * LEARNED, pulls, cues
+        return np.abs(1 + heat), factors, LEARNED_SPREAD * by_signal * LEARNED, pulls, cues
 
-    def loss(free: Floats) -> tuple[float, Floats]:
+    def gradient(free: Floats) -> Floats:
+        """Of the answers' cross-entropy, and of the weights' distance from their defaults."""
         heat, factors, offsets, pulls, cues = fitted(free)
         scaled = np.where(styled[:, None], defaults * factors, defaults)
         scores = (signals @ (scaled + offsets).astype(np.float32)[:, :, None])[..., 0]
         leanings = np.tanh(cued @ cues.astype(np.float32))
         sways = np.exp(SWAY * leanings[ends, rule].sum(axis=0))
         np.add.at(scores, (asked, place), (pulls[rule] * sways).astype(np.float32))
-        chances = softmax(heat[kind, None] * scores, axis=1)
-        misfit = -np.log(chances[:, 0] + 1e-30).sum()
+        chances = np.exp(heat[kind, None] * (scores - scores.max(axis=1, keepdims=True)))
+        chances /= chances.sum(axis=1, keepdims=True)
 
         chances[:, 0] -= 1
-        by_heat = np.bincount(kind, (chances * scores).sum(axis=1), 2)
+        by_heat = np.bincount(kind, (chances * scores).sum(axis=1), 2) * np.sign(1 + free[:2])
         by_score = (heat[kind, None] * chances).astype(np.float32)
         by_mix = (by_score[:, None] @ signals)[:, 0]
         by_shipped = SHIPPED_SPREAD * (by_mix * scaled)[styled].sum(axis=0)
@@ -126,14 +122,21 @@ def weigh(
         for end in ends:
             np.add.at(by_leaning, (end, rule), (SWAY * by_pull * pulls[rule]).astype(np.float32))
         by_cue = CUE_SPREAD * cued.T @ (by_leaning * (1 - leanings**2))
-        gradient = np.concatenate([by_heat, by_signal, by_rule, by_cue.ravel()])
-        return misfit / ALIKE_QUESTIONS + free @ free / 2, gradient / ALIKE_QUESTIONS + free
+        by_free = np.concatenate([by_heat, by_signal, by_rule, by_cue.ravel()])
+        return by_free / ALIKE_QUESTIONS + free
 
-    start = np.zeros(cuts[-1] + cued.shape[1] * len(rules))
-    lowest = np.where(np.arange(len(start)) < 2, -1, -np.inf)  # no temperature is negative
-    bounds = np.column_stack([lowest, np.full_like(start, np.inf)])
-    best = minimize(
-        loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 40}
-    )
-    _, factors, offsets, pulls, cues = (part.astype(np.float32) for part in fitted(best.x))
+    best = _minimum(gradient, cuts[-1] + cued.shape[1] * len(rules))
+    _, factors, offsets, pulls, cues = (part.astype(np.float32) for part in fitted(best))
     return (mix * factors + offsets).clip(0), {"rule.pulls": pulls, "rule.cues": cues}
+
+
+def _minimum(gradient: Callable[[Floats], Floats], size: int) -> Floats:
+    """By Rprop, from 0: each number's step grows while its slope keeps its sign."""
+    point, steps, before = np.zeros(size), np.full(size, 0.1), np.zeros(size)
+    for _ in range(ROUNDS):
+        slopes = np.sign(gradient(point))
+        turned = slopes * before < 0
+        steps *= np.where(turned, 0.5, np.where(slopes * before > 0, 1.2, 1))
+        before = slopes * ~turned
+        point -= steps * before
+    return point
