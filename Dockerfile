@@ -1,9 +1,6 @@
 FROM python:3.11-slim
 
-COPY pyproject.toml constraints.txt README.md LICENSE /source/
-# Otherwise pip takes a CUDA build of torch, of several gigabytes.
-RUN pip install --no-cache-dir --constraint /source/constraints.txt torch \
-    --index-url https://download.pytorch.org/whl/cpu
+COPY pyproject.toml README.md LICENSE /source/
 COPY src /source/src
 RUN pip install --no-cache-dir /source \
     && useradd --uid 1000 --create-home goeswith \

@@ -10,7 +10,13 @@ setup: .venv/ready
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@
 
-demo: setup
+# The demo needs only the plain install.
+$(BIN)/goeswith: pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+demo: $(BIN)/goeswith
 	$(BIN)/goeswith demo $(ARGS)
 
 test: setup

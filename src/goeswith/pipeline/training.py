@@ -24,6 +24,7 @@ from goeswith.store.snapshot import Config, Training
 
 log = logging.getLogger("goeswith")
 ENOUGH_EXAMPLES = 100  # of photos or of text, for a model to have learned to read them
+MANY_SAVED = 20  # looks, from which there is something general to learn
 
 
 def fit(name: str, settings: Mapping[str, Any], data: TrainingData) -> Model:
@@ -127,9 +128,14 @@ def count_inputs(items: Items) -> dict[str, int]:
 
 
 def _taught(data: TrainingData, name: str, evidence: pl.DataFrame, edits: Edits) -> TrainingData:
-    """Saved looks count through `ranking.opinions`. Only a model that needs outfits, and has no
-    others, is fitted on them."""
-    if evidence.is_empty() and name != DEFAULT_MODEL:
-        evidence = as_evidence(plain_sets(edits.outfits))
+    """A few saved looks count through `ranking.opinions` alone, and so can be forgotten exactly.
+
+    Many are fitted too, as are any for a model that needs outfits and has no others.
+    """
+    if len(edits.outfits) >= MANY_SAVED or (evidence.is_empty() and name != DEFAULT_MODEL):
+        first = evidence["outfit"].to_numpy().max(initial=0) + 1
+        evidence = pl.concat(
+            [evidence, as_evidence(plain_sets(edits.outfits), first)], how="vertical_relaxed"
+        )
     outfits, weights, styled = weighed(evidence, data.items.frame)
     return replace(data, outfits=outfits, weights=weights, styled=styled)

@@ -1,6 +1,6 @@
 """What saved and rejected looks add to any model's scores.
 
-They are no part of a model's fit, so they take effect at once, and can be taken back exactly.
+They act on top of a model's fit, so they take effect at once, and can be taken back.
 """
 
 from collections.abc import Callable, Hashable, Sequence

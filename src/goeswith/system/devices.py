@@ -1,21 +1,30 @@
-"""Choosing the processor that torch works on."""
+"""Choosing the processor that torch works on, where torch is installed."""
 
 import importlib.metadata
-import os
 import sys
 from contextlib import AbstractContextManager, nullcontext
+from importlib.util import find_spec
 
-from goeswith.errors import GoeswithError
+from goeswith.errors import GoeswithError, missing_extra
+from goeswith.system.threads import cores as cores  # noqa: PLC0414
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def has_torch() -> bool:
+    return all(map(find_spec, ("torch", "transformers")))
+
+
+def need_torch(purpose: str) -> None:
+    if not has_torch():
+        raise missing_extra(purpose, "torch")
 
 
 def pick_device(device: str | None = None) -> str:
     """The device asked for, else CUDA or MPS when present, else the CPU."""
+    if device == "cpu" or (device is None and not has_torch()):
+        return "cpu"
+    need_torch(f"The device {device!r}")
     cpu_build = importlib.metadata.version("torch").endswith("+cpu") and sys.platform != "darwin"
-    if device == "cpu" or (device is None and cpu_build):  # spares the import of torch
+    if device is None and cpu_build:  # spares the import of torch
         return "cpu"
     import torch
 

@@ -20,6 +20,7 @@ from goeswith.models.plus.rule_term import RuleTerm
 from goeswith.models.plus.settings import PlusSettings
 from goeswith.models.plus.signals import PLACES, SIGNALS, likenesses, linear_probes, signals
 from goeswith.models.plus.space import Space
+from goeswith.system.threads import one_blas_thread
 
 SEARCHED = ("content", "profile", "style", "prior", "traits", "versatility", "rule_sides")
 
@@ -32,7 +33,8 @@ class MgcmPlus(Model):
 
     @classmethod
     def fit(cls, name: str, settings: PlusSettings, data: TrainingData) -> Self:
-        return cls(name, settings, fit(settings, data), data.rules)
+        with one_blas_thread():
+            return cls(name, settings, fit(settings, data), data.rules)
 
     @cached_property
     def space(self) -> Space:
@@ -157,7 +159,8 @@ class MgcmPlus(Model):
         ease = queries["versatility"] + candidates["versatility"].T
         terms = {"versatility": ease, "rules": self.rule_term.total(queries, candidates)}
         if "paired_as" in queries:
-            terms["together"] = together.term(self.parameters.weights, queries, candidates)
+            known = together.term(self.parameters.weights, queries, candidates)
+            terms["together"] = known * (terms["rules"] >= 0)  # a rule against a pair overrules it
         return terms
 
     def _numbers_of(self, items: Items, listed: str) -> Rows:

@@ -7,7 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
 from goeswith.catalog.outfits import Members, Rows
 from goeswith.catalog.slots import ALL_SLOTS
@@ -17,8 +16,8 @@ from goeswith.models.plus.lessons import Lessons
 from goeswith.models.plus.settings import PlusSettings
 from goeswith.models.plus.style import HIDDEN, MEMBER_SIZE, inputs_of
 from goeswith.models.plus.styling import GARMENTS
-from goeswith.system.devices import cores
 from goeswith.system.progress import track
+from goeswith.system.threads import cores
 
 TEMPERATURE, DROPOUT, WEIGHT_DECAY = 0.12, 0.25, 0.05
 MOMENTUM, SMOOTHING = 0.9, 0.999  # Adam's betas
@@ -40,8 +39,7 @@ def train_members(
         for n, taught in enumerate(lessons)
     ]
     history: History = []
-    # A thread for each network, as products this small gain nothing from BLAS's own threads.
-    with threadpool_limits(1), ThreadPoolExecutor(cores()) as pool:
+    with ThreadPoolExecutor(cores()) as pool:
         for epoch in track(range(settings.epochs), "Learning from outfits", settings.epochs):
             loss = float(np.mean(list(pool.map(Member.epoch, members))))
             if not np.isfinite(loss):
