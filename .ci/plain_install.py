@@ -26,7 +26,8 @@ def main(folder):
     os.chdir(folder)
     os.environ["GOESWITH_CACHE"] = str(Path("cache").resolve())
     assert not any(map(util.find_spec, ("torch", "transformers", "matplotlib")))
-    assert (size := megabytes()) < MOST_MB, f"A plain install takes {size:.0f} MB."
+    size = megabytes()
+    assert size < MOST_MB, f"A plain install takes {size:.0f} MB."
 
     top = json.loads(goeswith("demo", "--no-serve", "--out", "shop", "--json"))["item"]
     goeswith("sketch", "shop/store", top, "--out", "sketch.png")
