@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 
 Arrays = dict[str, NDArray[Any]]
 Scores = NDArray[np.float32]
-Phrases = Callable[[str, int, int], str | None]
+Phrases = Callable[[str, int, int, float], str | None]
+Runs = list[tuple[int, slice]]  # each slot that some items in slot order hold, and its rows
 History = list[dict[str, float]]
 
 
@@ -92,6 +93,10 @@ class Model(ABC):
         first, *rest = self.terms(queries, own, candidates, slot).values()
         return reduce(operator.iadd, rest, first)  # in place: an export adds up large blocks
 
+    def score_runs(self, queries: Arrays, own: int, candidates: Arrays, runs: Runs) -> Scores:
+        """`score`, for candidates of several slots."""
+        return np.hstack([self.score(queries, own, take(candidates, run), s) for s, run in runs])
+
     def blank_scores(self, vectors: Arrays, outfits: list[Rows], choices: Rows) -> Scores | None:
         """How well each of its `choices` completes each outfit, if it reads outfits whole."""
         return None
@@ -101,8 +106,8 @@ class Model(ABC):
         return None
 
     def phrases(self, queries: Arrays, own: int, candidates: Arrays, slot: int) -> Phrases:
-        """Words for a term, a query and a candidate, where the model can be specific."""
-        return lambda term, query, candidate: None
+        """Words for a term, a query, a candidate and its value, where the model can be specific."""
+        return lambda term, query, candidate, value: None
 
     def rule_terms(self, queries: Arrays, own: int, candidates: Arrays, slot: int) -> Scores | None:
         """The `rules` term by rule: [queries, candidates, scored rules]."""

@@ -1,14 +1,19 @@
 """Some items, as ranking handles them."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from goeswith.catalog.outfits import Rows
+from goeswith.catalog.slots import ALL_SLOTS
 from goeswith.catalog.wearers import Wearers, fit_one_wearer
 from goeswith.knowledge.rules.matching import Sides, fires
-from goeswith.models.base import Arrays, stack, take
+from goeswith.models.base import Arrays, Runs, stack, take
+
+ALL_ENDS = np.arange(len(ALL_SLOTS) + 1, dtype=np.int8)
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,12 @@ class ItemList:
         return [
             (int(slot), np.flatnonzero(self.slots == slot)) for slot in set(self.slots.tolist())
         ]
+
+    @cached_property
+    def runs(self) -> Runs:
+        """For items that are in slot order."""
+        ends = np.searchsorted(self.slots, ALL_ENDS).tolist()
+        return [(slot, slice(a, b)) for slot, (a, b) in enumerate(pairwise(ends)) if b > a]
 
     def allowed_with(self, others: "ItemList") -> NDArray[np.bool_]:
         """[self, others]: the same people wear both, and no `never` rule parts them."""

@@ -1,7 +1,8 @@
 """Judge a look as a whole: one season, one level of dress, one activity and one focal point."""
 
-from dataclasses import dataclass
-from itertools import combinations
+from collections.abc import Callable
+from dataclasses import dataclass, is_dataclass
+from typing import Any, TypeVar
 
 import numpy as np
 import polars as pl
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from goeswith.catalog.describe import first_value, label, packed
 from goeswith.catalog.outfits import Rows
+from goeswith.catalog.slots import ALL_SLOTS
 from goeswith.catalog.worlds import DAY, SWIM
 from goeswith.features.colour import NAMES
 from goeswith.knowledge import harmony
@@ -19,6 +21,7 @@ from goeswith.ranking.results import Reason
 
 CORES = (("top", "bottom"), ("dress",))
 UNSEEN = ("wallet", "pouch", "umbrella", "socks", "tights")  # kinds that complete no look
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,7 @@ class Judge:
     focal: NDArray[np.bool_]  # it draws the eye; an accessory is too small to
     plain: NDArray[np.bool_]  # it leans no way and draws no eye
     completes: NDArray[np.bool_]  # it is not `UNSEEN`
+    outdoors: NDArray[np.bool_]  # it is worn where shoes are
     colours: NDArray[np.int8]  # its main colour in `NAMES`, or -1
 
     @classmethod
@@ -45,12 +49,26 @@ class Judge:
             first_value("color").replace_strict(NAMES, range(len(NAMES)), default=-1).cast(pl.Int8),
             ~unseen.fill_null(False),
             pl.col("slot") != "accessory",
+            pl.col("_world").str.contains_any([DAY, SWIM]),
         )
-        colours, completes, large = (column.to_numpy() for column in read)
+        colours, completes, large, outdoors = (column.to_numpy() for column in read)
         focal = (attributes.loudness >= harmony.FOCAL) & large
         slight = (bearings[:, : harmony.MADE_FOR.start] < harmony.CLASH).all(axis=1)
         plain = slight & (attributes.activity == 0) & ~focal
-        return cls(attributes, bearings, focal, plain, completes, colours)
+        return cls(attributes, bearings, focal, plain, completes, outdoors, colours)
+
+    def __getitem__(self, rows: Rows | slice) -> "Judge":
+        return _each_array(lambda array: array[rows], self)
+
+    def __add__(self, other: "Judge") -> "Judge":
+        return _each_array(lambda *arrays: np.concatenate(arrays), self, other)
+
+    def clashes(self) -> list[tuple[int, int, str]]:
+        """Each pair of these items that clashes, and the first way in which it does."""
+        competing = self.competing(slice(None), self, slice(None))
+        ways = harmony.clashes(self.bearings, self.bearings) | {"focal point": competing}
+        pairs = np.argwhere(np.triu(np.logical_or.reduce(list(ways.values())), 1)).tolist()
+        return [(a, b, next(way for way in ways if ways[way][a, b])) for a, b in pairs]
 
     def in_harmony(self, bearings: Values, rows: Rows | slice) -> NDArray[np.bool_]:
         """For each of the rows, whether it clashes with no piece of these bearings."""
@@ -69,26 +87,32 @@ class Judge:
         return self.in_harmony(worn.bearings, rows) & ~competes
 
 
-def clashes_in(look: pl.DataFrame) -> list[Reason]:
+def clashes_in(look: pl.DataFrame, judge: Judge) -> list[Reason]:
     """One reason for each pair of these items that clashes."""
-    judge, found = Judge.of_frame(look), []
-    bearings, names, ids = judge.bearings, look.select(label()).to_series(), look["id"]
-    competing = judge.competing(slice(None), judge, slice(None))
-    ways = harmony.clashes(bearings, bearings) | {"focal point": competing}
-    for a, b in combinations(range(look.height), 2):
-        if way := next((way for way, pairs in ways.items() if pairs[a, b]), None):
-            if way == "focal point":
-                text = f"{names[a]} and {names[b]} compete for the eye"
-            else:
-                text = conflict(way, names[a], bearings[a], names[b], bearings[b])
-            found.append(Reason("clash", way, f"Clash: {text}", ids=(ids[a], ids[b])))
+    found = []
+    for a, b, way in judge.clashes():
+        first, second = look[[a, b]].select(label()).to_series()
+        if way == "focal point":
+            text = f"{first} and {second} compete for the eye"
+        else:
+            text = conflict(way, first, judge.bearings[a], second, judge.bearings[b])
+        found.append(Reason("clash", way, f"Clash: {text}", ids=(look["id"][a], look["id"][b])))
     return found
 
 
-def missing_from(look: pl.DataFrame, index: ItemIndex) -> list[str]:
-    """The slots without which it cannot be worn. Shoes count outdoors, if the store has some."""
-    worn = set(look["slot"])
+def missing_from(
+    slots: NDArray[np.int8], outdoors: NDArray[np.bool_], index: ItemIndex
+) -> list[str]:
+    """The slots that a look needs and lacks. Shoes count outdoors, if the store has some."""
+    worn = {ALL_SLOTS[slot] for slot in slots}
     core = CORES[1] if "dress" in worn else CORES[0]
-    indoors = not look["_world"].str.contains_any([DAY, SWIM]).all()
-    shoes = ["shoes"] if "shoes" in index.ranked_slots and not indoors else []
+    shoes = ["shoes"] if "shoes" in index.ranked_slots and outdoors.all() else []
     return [slot for slot in (*core, *shoes) if slot not in worn]
+
+
+def _each_array(function: Callable[..., Any], *records: T) -> T:
+    """A record like these, with the function of their arrays, field by field."""
+    if not is_dataclass(kind := type(records[0])):
+        return function(*records)
+    columns = zip(*(vars(record).values() for record in records), strict=True)
+    return kind(*(_each_array(function, *column) for column in columns))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain, islice
 
 import numpy as np
@@ -38,8 +38,13 @@ HELPS = {"outerwear": 1.0, "bag": 0.5, "accessory": 1.0}
 LEANS, SHARES = 0.6, 0.2  # a piece that leans this far needs another that leans its way this far
 
 
+@cache
+def _upper(size: int) -> tuple[Rows, ...]:
+    return np.triu_indices(size, 1)
+
+
 def look_score(pairs: Scores) -> float:
-    return float(pairs[np.triu_indices(len(pairs), 1)].mean()) if len(pairs) > 1 else 0.0
+    return float(pairs[_upper(len(pairs))].mean()) if len(pairs) > 1 else 0.0
 
 
 @dataclass(frozen=True)
@@ -142,7 +147,8 @@ class Pool:
 
     def gaps(self, look: Rows) -> list[str]:
         """The needed slots that it lacks."""
-        return [slot for slot in self.plan.needed if not np.isin(self.lists[slot], look).any()]
+        worn = set(look.tolist())
+        return [slot for slot in self.plan.needed if worn.isdisjoint(self.lists[slot].tolist())]
 
     def _note_use(self, places: Rows) -> None:
         for slot, options in self.lists.items():
@@ -153,7 +159,7 @@ class Pool:
 
     def _merit(self, look: Rows) -> float:
         """The look's score, with how it suits the day."""
-        return look_score(self.pairs[np.ix_(look, look)]) + self.spread * self.suits[look].mean()
+        return look_score(self.pairs[look[:, None], look]) + self.spread * self.suits[look].mean()
 
     def _fresh_merit(self, look: Rows) -> float:
         """The merit, less for the pieces that earlier looks have."""
@@ -184,10 +190,10 @@ class Pool:
         return float(self.pairs[: self.anchors, added].sum()) / max(1, self.anchors)
 
     def _worst_pair(self, look: Rows) -> float:
-        return float(self.pairs[np.ix_(look, look)][np.triu_indices(len(look), 1)].min())
+        return float(self.pairs[look[:, None], look][_upper(len(look))].min())
 
     def _focal_points_compete(self, look: Rows) -> bool:
-        return bool(np.triu(self.competing[np.ix_(look, look)], 1).any())
+        return bool(np.triu(self.competing[look[:, None], look], 1).any())
 
     def _search(self, core: list[str]) -> Iterator[Rows]:
         """The beam's looks, best first. In the beam, -1 stands for an extra left out."""
@@ -275,7 +281,9 @@ def _short_list(
         return [row for row, _ in islice(ranked, count)]
 
     chosen = best(slice(None), size)
-    chosen += best(~np.isin(judge.colours[offered], judge.colours[chosen[:1]]), size // 2)
+    chosen += best(
+        (judge.colours[offered, None] != judge.colours[chosen[:1]]).all(axis=1), size // 2
+    )
     # The best may all clash with the best of another slot; a plain piece clashes with nothing.
     chosen += best(judge.plain[offered], size // 4)
     if priced:  # the best may all be too dear together

@@ -30,7 +30,7 @@ CENT = 1e-6
 
 
 def check_outfit(items: pl.DataFrame) -> None:
-    named = items.select("id", "slot").rows()
+    named = list(zip(items["id"], items["slot"], strict=True))
     for item, slot in named:
         if slot == OTHER:
             raise GoeswithError(f"{item} is not something worn: correct its slot, or leave it out.")
@@ -138,7 +138,10 @@ def _look(
     index: ItemIndex, pool: Pool, places: Rows, asked: list[str], notes: list[Reason]
 ) -> Look:
     rows = pool.rows[places]
-    expected = {*asked, *missing_from(index.frame[rows], index)}
+    expected = {
+        *asked,
+        *missing_from(index.items.slots[rows], Judge.of(index).outdoors[rows], index),
+    }
     missing = [slot for slot in pool.gaps(places) if slot in expected]
     pairs = pool.pairs[np.ix_(places, places)]
     if index.decisions.looks:

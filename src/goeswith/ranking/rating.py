@@ -1,5 +1,6 @@
 """Rate an outfit against others of the catalogue, name its faults, and find its weakest piece."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 
@@ -31,19 +32,20 @@ CLASH = 0.35
 
 @dataclass(frozen=True)
 class _Outfit:
-    """Pieces, stored or new, and their rows of an items frame."""
+    """Pieces, stored or new, and what they are judged by."""
 
     pieces: ItemList
-    frame: pl.DataFrame
+    judge: Judge
 
     def __getitem__(self, places: Rows) -> "_Outfit":
-        """These pieces, in slot order."""
-        places = places[np.lexsort((self.pieces.rows[places], self.pieces.slots[places]))]
-        return _Outfit(self.pieces[places], self.frame[places])
+        return _Outfit(self.pieces[places], self.judge[places])
 
     def with_stored(self, index: ItemIndex, row: int) -> "_Outfit":
-        frame = pl.concat([self.frame, index.frame[row]], how="diagonal")
-        return _Outfit(self.pieces + index.all_items[row : row + 1], frame)[np.arange(len(frame))]
+        rows = slice(row, row + 1)
+        return _Outfit(self.pieces + index.all_items[rows], self.judge + Judge.of(index)[rows])
+
+    def missing(self, index: ItemIndex) -> list[str]:
+        return missing_from(self.pieces.slots, self.judge.outdoors, index)
 
 
 def rate(
@@ -52,22 +54,31 @@ def rate(
     """`frame` has a row for each piece. A piece that is not stored is named `photo:SLOT`."""
     if len(pieces) < 2:
         raise GoeswithError("An outfit needs two items or more to be rated: add another.")
-    named = pl.when(pl.Series(pieces.rows < 0)).then("photo:" + pl.col("slot")).otherwise("id")
-    look = _Outfit(pieces, frame.with_columns(id=named))[np.arange(len(pieces))]
-    check_outfit(look.frame)
-    pairs, rivals = index.scores(look.pieces, look.pieces), _possible_scores(index, look.pieces)
-    clashes, missing = clashes_in(look.frame), missing_from(look.frame, index)
-    percentile, upper = _percentile(index, look, rivals), np.triu(pairs, 1)
-    blame = [-sum(item in clash.ids for clash in clashes) for item in look.frame["id"]]
+    order = np.lexsort((pieces.rows, pieces.slots))
+    pieces, frame = pieces[order], frame[order]
+    if (new := pieces.rows < 0).any():
+        frame = frame.with_columns(
+            id=pl.when(pl.Series(new)).then("photo:" + pl.col("slot")).otherwise("id")
+        )
+    check_outfit(frame)
+    look = _Outfit(pieces, Judge.of_frame(frame) if new.any() else Judge.of(index)[pieces.rows])
+    pairs, rivals = index.scores(pieces, pieces), _possible_scores(index, pieces)
+    clashes, missing = clashes_in(frame, look.judge), look.missing(index)
+    percentile, upper = _percentile(index, look, look_score(pairs), rivals), np.triu(pairs, 1)
+    blame = [-sum(item in clash.ids for clash in clashes) for item in frame["id"]]
     fit = list(zip(blame, upper.sum(axis=0) + upper.sum(axis=1), strict=True))
     # In an outfit of two, both pieces fit alike: the weaker is the one with the better swap.
-    swaps = {n: _swap(index, look, n, eligible, rivals) for n, f in enumerate(fit) if f == min(fit)}
+    swaps = {
+        n: _swap(index, look, pairs, n, eligible, rivals)
+        for n, f in enumerate(fit)
+        if f == min(fit)
+    }
     weakest = max(swaps, key=lambda n: swaps[n][1])
     swap, better = swaps[weakest] if swaps[weakest][1] > percentile + 1e-4 else (None, None)
     return Rating(
         percentile=round(percentile, 2),
         score=look_score(pairs),
-        weakest=look.frame["id"][weakest],
+        weakest=frame["id"][weakest],
         swap=swap,
         percentile_after_swap=None if better is None else round(better, 2),
         missing=missing,
@@ -83,26 +94,32 @@ def _reasons(
     return [*lacks, *clashes, *explain_look(index, pieces)]
 
 
-def _percentile(index: ItemIndex, look: _Outfit, rivals: Scores) -> float:
-    score = look_score(index.scores(look.pieces, look.pieces))
+def _percentile(index: ItemIndex, look: _Outfit, score: float, rivals: Scores) -> float:
     ahead = (score - rivals) / (BLUR * rivals.std() + 1e-3)
-    faults = [*missing_from(look.frame, index), *(clash.name for clash in clashes_in(look.frame))]
+    faults = [*look.missing(index), *(way for *_, way in look.judge.clashes())]
     left = np.prod([FAULTS.get(fault, CLASH) for fault in faults])
     return float(50 * (1 + (ahead / np.hypot(1, ahead)).mean()) * left)
 
 
 def _swap(
-    index: ItemIndex, look: _Outfit, place: int, eligible: NDArray[np.bool_], rivals: Scores
+    index: ItemIndex,
+    look: _Outfit,
+    pairs: Scores,
+    place: int,
+    eligible: NDArray[np.bool_],
+    rivals: Scores,
 ) -> tuple[Match | None, float]:
     """The best other piece for this place, and the outfit's percentile with it."""
     rest, slot = look[np.delete(np.arange(len(look.pieces)), place)], int(look.pieces.slots[place])
     others, span, rows = eligible.copy(), index.slot_rows[slot], rest.pieces.rows
     others[look.pieces.rows[look.pieces.rows >= 0]] = False
-    others[span] &= Judge.of(index).free_of_clashes(Judge.of_frame(rest.frame), span)
+    others[span] &= Judge.of(index).free_of_clashes(rest.judge, span)
     styles = set(index.groups[rows[rows >= 0]].tolist())
     if not (ranked := top.best(index, rest.pieces, slot, others, 1, styles)):
         return None, -np.inf
-    after = _percentile(index, rest.with_stored(index, ranked[0][0]), rivals)
+    others_scores = np.triu(np.delete(np.delete(pairs, place, 0), place, 1), 1).sum()
+    score = (others_scores + len(rows) * ranked[0][1]) / math.comb(len(pairs), 2)
+    after = _percentile(index, rest.with_stored(index, ranked[0][0]), score, rivals)
     return as_matches(index, rest.pieces, slot, ranked)[0], after
 
 

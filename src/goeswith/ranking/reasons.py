@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -76,17 +77,18 @@ def _pairs(
         terms, pulls, phrase = model.terms(*sides), model.rule_terms(*sides), model.phrases(*sides)
         if index.decisions.looks:
             terms |= index.opinions.terms(query[rows], candidates, model.score(*sides))
+        listed = {name: term.tolist() for name, term in terms.items()}
         notice = NOTICE[own] * NOTICE[slot]
         for a, b in np.ndindex(len(query.rows[rows]), len(candidates)):
-            values = {name: weight * float(term[a, b]) for name, term in terms.items()}
+            values = {name: weight * term[a][b] for name, term in listed.items()}
             fired = [] if pulls is None else zip(model.scored_rules(), pulls[a, b], strict=True)
             rules = {rule.name: weight * float(pull) for rule, pull in fired if pull}
-            pairs[b].append(_Pair(values, rules, partial(_of_pair, phrase, a, b), notice))
+            pairs[b].append(_Pair(values, rules, partial(_of_pair, phrase, listed, a, b), notice))
     return pairs
 
 
-def _of_pair(phrase: Phrases, a: int, b: int, term: str) -> str | None:
-    return phrase(term, a, b)
+def _of_pair(phrase: Phrases, terms: dict[str, Any], a: int, b: int, term: str) -> str | None:
+    return phrase(term, a, b, terms[term][a][b])
 
 
 def _reasons(pairs: list[_Pair]) -> list[Reason]:

@@ -1,9 +1,8 @@
 """mgcm-plus: MGCM's item-item and item-template terms on pretrained features, for every slot."""
 
 import operator
-from collections.abc import Callable
+from collections import defaultdict
 from functools import cached_property, reduce
-from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -12,17 +11,27 @@ import polars as pl
 from goeswith.catalog.outfits import Rows
 from goeswith.features.items import Items
 from goeswith.knowledge.rules.rule import Rule
-from goeswith.models.base import Arrays, Model, Phrases, Scores, TrainingData, take, unit
+from goeswith.models.base import Arrays, Model, Phrases, Runs, Scores, TrainingData, take, unit
 from goeswith.models.plus import sets, style, styling, template, together, versatility
 from goeswith.models.plus.fitting import describe, fit
 from goeswith.models.plus.phrases import Piece, phrase
 from goeswith.models.plus.rule_term import RuleTerm
 from goeswith.models.plus.settings import PlusSettings
-from goeswith.models.plus.signals import PLACES, SIGNALS, likenesses, linear_probes, signals
+from goeswith.models.plus.signals import (
+    PLACES,
+    SIGNALS,
+    likenesses,
+    linear_probes,
+    one_run,
+    signals,
+)
 from goeswith.models.plus.space import Space
 from goeswith.system.threads import one_blas_thread
 
 SEARCHED = ("content", "profile", "style", "prior", "traits", "versatility", "rule_sides")
+LINEAR = ("profile", "style", "prior", "traits")
+WHOLE = "whole"
+Tables = dict[tuple[str, str], Scores]
 
 
 class MgcmPlus(Model):
@@ -68,32 +77,34 @@ class MgcmPlus(Model):
         return {name for name in ("photos", "text") if getattr(self.settings, name)}
 
     def terms(self, queries: Arrays, own: int, candidates: Arrays, slot: int) -> dict[str, Scores]:
-        terms = self._suitability(queries, own, candidates, slot, lambda name: SIGNALS[name].term)
+        terms = self._suitability(queries, own, candidates, one_run(candidates, slot), by_term=True)
         return terms | self._adjustments(queries, candidates)
 
     def score(self, queries: Arrays, own: int, candidates: Arrays, slot: int) -> Scores:
-        total = self.template_scores(queries, own, candidates, slot)
+        return self.score_runs(queries, own, candidates, one_run(candidates, slot))
+
+    def score_runs(self, queries: Arrays, own: int, candidates: Arrays, runs: Runs) -> Scores:
+        total = self._suitability(queries, own, candidates, runs)[WHOLE]
         return reduce(operator.iadd, self._adjustments(queries, candidates).values(), total)
 
     def template_scores(self, queries: Arrays, own: int, candidates: Arrays, slot: int) -> Scores:
         """The ideal partner is the one that suits best, rules and popularity aside."""
-        parts = self._suitability(queries, own, candidates, slot, lambda _: "all")
-        return reduce(operator.iadd, parts.values())
+        return self._suitability(queries, own, candidates, one_run(candidates, slot))[WHOLE]
 
     def phrases(self, queries: Arrays, own: int, candidates: Arrays, slot: int) -> Phrases:
         weights, mix = self.parameters.weights, self.parameters.weights["mix"][own, slot]
-        found = dict(signals(weights, self.space.blocks, queries, own, candidates, slot))
-        colour = self.terms(queries, own, candidates, slot)["colour"]
+        found: dict[str, dict[str, list[list[float]]]] = defaultdict(dict)  # by term and signal
+        for signal, values in signals(weights, self.space.blocks, queries, own, candidates, slot):
+            found[SIGNALS[signal].term][signal] = (mix[PLACES[signal]] * values).tolist()
         asked, offered = Piece.all_of(queries, own), Piece.all_of(candidates, slot)
 
-        def of_pair(term: str, a: int, b: int) -> str | None:
+        def of_pair(term: str, a: int, b: int, value: float) -> str | None:
             if term == "together":
                 pair = take(queries, slice(a, a + 1)), take(candidates, slice(b, b + 1))
                 return together.phrase(weights, *pair)
-            within = (signal for signal in found if SIGNALS[signal].term == term)
-            values = {name: float(mix[PLACES[name]] * found[name][a, b]) for name in within}
+            values = {signal: pairs[a][b] for signal, pairs in found[term].items()}
             if term == "colour":  # what the signals do not account for
-                values["echo"] = float(colour[a, b]) - sum(values.values())
+                values["echo"] = value - sum(values.values())
             return phrase(term, values, asked[a], offered[b], self.space.vocabulary)
 
         return of_pair
@@ -131,28 +142,40 @@ class MgcmPlus(Model):
         return np.flatnonzero(found)
 
     def _suitability(
-        self, queries: Arrays, own: int, candidates: Arrays, slot: int, part: Callable[[str], str]
+        self, queries: Arrays, own: int, candidates: Arrays, runs: Runs, *, by_term: bool = False
     ) -> dict[str, Scores]:
-        """The weighted signals, added up by their `part`. The echo counts with the colours."""
-        weights, mix = self.parameters.weights, self.parameters.weights["mix"][own, slot]
-        probes: dict[tuple[str, str], Scores] = {}  # one product for each part and vector
-        for signal, probe, vector, columns in linear_probes(weights, queries, own, slot):
-            whole = probes.setdefault((part(signal), vector), np.zeros_like(queries[vector]))
-            whole[:, columns] += mix[PLACES[signal]] * probe
-        alike = likenesses(self.space.blocks, queries, own, candidates, slot)
-        parts: dict[str, Scores] = {}
-        for name, values in chain(
-            ((name, probe @ candidates[vector].T) for (name, vector), probe in probes.items()),
-            ((part(signal), mix[PLACES[signal]] * values) for signal, values in alike.items()),
-        ):
-            if name in parts:
-                parts[name] += values
-            else:
-                parts[name] = values
-        if "set" in alike and sets.hues(queries).any():
-            rest = reduce(operator.add, parts.values())
-            parts[part("palette")] += sets.echo(weights, queries, candidates, rest, alike["set"])
+        """The weighted signals, as the `WHOLE` or by term. The echo counts with the colours."""
+        weights = self.parameters.weights
+        alike = likenesses(self.space.blocks, queries, own, candidates, runs)
+        parts: dict[str, Scores] = defaultdict(lambda: np.zeros_like(alike["twins"]))
+        for slot, run in runs:
+            for (name, vector), table in self._tables(queries, own, slot, by_term).items():
+                parts[name][:, run] += queries[vector] @ table @ candidates[vector][run].T
+            mix = weights["mix"][own, slot].tolist()
+            for signal, values in alike.items():
+                if weight := mix[PLACES[signal]]:
+                    parts[_part(signal, by_term)][:, run] += weight * values[:, run]
+        if (rows := styling.garment_rows(own, runs)) and sets.hues(queries).any():
+            rest = reduce(operator.add, (values[:, rows] for values in parts.values()))
+            echo = sets.echo(weights, queries, take(candidates, rows), rest, alike["set"][:, rows])
+            parts[_part("palette", by_term)][:, rows] += echo
         return parts
+
+    def _tables(self, like: Arrays, own: int, slot: int, by_term: bool) -> Tables:
+        """The signals that are products, folded into one matrix for each part and vector."""
+        if (key := (own, slot, by_term)) not in self._folded:
+            weights, mix = self.parameters.weights, self.parameters.weights["mix"][own, slot]
+            axes = {n: np.eye(like[n].shape[1], dtype=np.float32) for n in LINEAR if n in like}
+            tables: Tables = {}
+            for signal, probe, vector, columns in linear_probes(weights, axes, own, slot):
+                table = tables.setdefault((_part(signal, by_term), vector), 0 * axes[vector])
+                table[:, columns] += mix[PLACES[signal]] * probe
+            self._folded[key] = tables
+        return self._folded[key]
+
+    @cached_property
+    def _folded(self) -> dict[tuple[int, int, bool], Tables]:
+        return {}
 
     def _adjustments(self, queries: Arrays, candidates: Arrays) -> dict[str, Scores]:
         # Both items' versatility counts, so that a pair scores the same either way round.
@@ -168,3 +191,7 @@ class MgcmPlus(Model):
         ids = pl.Series(self.parameters.notes[listed], dtype=pl.String)
         numbers = items.frame["id"].replace_strict(ids, np.arange(1, len(ids) + 1), default=0)
         return numbers.to_numpy().astype(np.intp)
+
+
+def _part(signal: str, by_term: bool) -> str:
+    return SIGNALS[signal].term if by_term else WHOLE

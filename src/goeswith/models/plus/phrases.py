@@ -80,7 +80,7 @@ def phrase(
         value = sum(signals.values())
         signal = max(signals, key=lambda name: signals[name] * value)
     words = (vocabulary[n - 1] for n, w in a.terms.items() if w * b.terms.get(n, 0) > TELLING)
-    shared = next((word for word in words if word in listed_words()), None)
+    shared = next((w for w in words if w in listed_words()), None) if term == "likeness" else None
     text = _helping(signal, a, b, shared) if value > 0 else _hurting(signal, a, b)
     return text and text[0].upper() + text[1:]
 

@@ -1,11 +1,13 @@
 """The signals that mgcm-plus weighs. Scoring and fitting both take them from here."""
 
+import operator
 from collections.abc import Iterator
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
-from goeswith.models.base import Arrays, Scores
+from goeswith.models.base import Arrays, Runs, Scores, take
 from goeswith.models.plus import sets, styling, words
 
 
@@ -60,7 +62,7 @@ def linear_probes(
 
 
 def likenesses(
-    blocks: dict[str, slice], queries: Arrays, own: int, candidates: Arrays, slot: int
+    blocks: dict[str, slice], queries: Arrays, own: int, candidates: Arrays, runs: Runs
 ) -> dict[str, Scores]:
     """The other signals that the catalogue has, unweighted, as [queries, candidates]."""
     found = {
@@ -69,12 +71,15 @@ def likenesses(
     }
     rare = (side[name] for side in (queries, candidates) for name in ("rare_terms", "rare_weights"))
     overlap = words.overlap(*rare)
-    alike = np.maximum(sum(found.values(), np.zeros_like(overlap)), 0)
-    if styling.both_garments(own, slot):
-        found["set"] = sets.one_set(queries, candidates, found)
-    if own == slot:  # a look has earrings and a necklace, but not two necklaces
-        kinds = queries["senses"][:, styling.KIND, None], candidates["senses"][:, styling.KIND]
-        found["same kind"] = -((kinds[0] == kinds[1]) & (kinds[0] > 0)).astype(np.float32)
+    alike = np.maximum(reduce(operator.add, found.values()), 0) if found else 0 * overlap
+    if garments := styling.garment_rows(own, runs):
+        blocks_alike = {block: values[:, garments] for block, values in found.items()}
+        found["set"] = np.zeros_like(overlap)
+        found["set"][:, garments] = sets.one_set(queries, take(candidates, garments), blocks_alike)
+    if run := dict(runs).get(own):  # a look has earrings and a necklace, but not two necklaces
+        kinds = queries["senses"][:, styling.KIND, None], candidates["senses"][run, styling.KIND]
+        found["same kind"] = np.zeros_like(overlap)
+        found["same kind"][:, run] -= (kinds[0] == kinds[1]) & (kinds[0] > 0)
     return found | {"twins": alike * alike * alike, "rare words": overlap}
 
 
@@ -89,4 +94,8 @@ def signals(
     """Each signal that the catalogue has, unweighted, as [queries, candidates]."""
     for signal, probe, vector, columns in linear_probes(weights, queries, own, slot):
         yield signal, probe @ candidates[vector][:, columns].T
-    yield from likenesses(blocks, queries, own, candidates, slot).items()
+    yield from likenesses(blocks, queries, own, candidates, one_run(candidates, slot)).items()
+
+
+def one_run(candidates: Arrays, slot: int) -> Runs:
+    return [(slot, slice(0, len(candidates["content"])))]

@@ -15,7 +15,7 @@ from goeswith.knowledge.harmony import ramp
 from goeswith.knowledge.lexicon import PRINT, senses
 from goeswith.knowledge.prior import shipped_prior
 from goeswith.knowledge.reading import meanings_of, pooled
-from goeswith.models.base import Arrays, Scores
+from goeswith.models.base import Arrays, Runs, Scores
 from goeswith.system.sparse import Sparse
 
 # The columns of `traits`, which start with the item's bearing.
@@ -66,6 +66,12 @@ def code_of(name: str) -> int:
 
 def both_garments(own: int, slot: int) -> bool:
     return max(own, slot) < GARMENTS
+
+
+def garment_rows(own: int, runs: Runs) -> slice | None:
+    """The candidates that make a pair of garments with the query. They come first."""
+    ends = [run.stop for slot, run in runs if both_garments(own, slot)]
+    return slice(0, ends[-1]) if ends else None
 
 
 def basics(vectors: Arrays, slots: NDArray[np.int8]) -> Scores:
