@@ -22,11 +22,12 @@ from PIL import Image
 from records import Records, fill, markdown
 
 from goeswith import Stylist, find_garments
+from goeswith.catalog.slots import SLOTS
 from goeswith.features.parsing.captions import CLOTHES
 from goeswith.features.pixels import box_around
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "recipes/photos"))
-from sets import Sets
+from sets import BACKDROP, Sets
 
 RECORDS = Records("photos")
 QUERIES = 150
@@ -74,6 +75,33 @@ def outfits(sets, part):
         len(overlaps),
     )
     yield "share of the pieces found there that are worn", np.mean(right), len(right)
+
+
+def selfie(street, rng):
+    """The photo and its classes as if taken in a mirror: from the thighs up, askew, under a dim
+    lamp, with a phone before the face or the chest."""
+    rows, columns = box_around(street.classes != BACKDROP)
+    tall, middle = rows.stop - rows.start, (columns.start + columns.stop) / 2
+    turn = cv2.getRotationMatrix2D((middle, rows.start + tall / 3), rng.uniform(-12, 12), 1)
+    size = street.classes.shape[::-1]
+    photo = cv2.warpAffine(street.photo, turn, size, borderMode=cv2.BORDER_REFLECT)
+    classes = cv2.warpAffine(street.classes, turn, size, None, cv2.INTER_NEAREST, 0, BACKDROP)
+    x, y = middle + tall * rng.uniform(-0.08, 0.02), rows.start + tall * rng.uniform(0.04, 0.22)
+    phone = np.s_[int(y) : int(y + 0.12 * tall), int(x) : int(x + 0.06 * tall)]
+    photo[phone], classes[phone] = rng.choice([30, 220]), BACKDROP
+    photo = (photo * [0.8, 0.72, 0.6] + rng.normal(0, 4, photo.shape)).clip(0, 255)
+    shown = np.s_[: rows.start + int(tall * rng.uniform(0.5, 0.65)), ::-1]
+    return np.uint8(photo[shown]), classes[shown]
+
+
+def selfies(sets, part):
+    rng, overlaps = np.random.default_rng(0), []
+    for street in (street for street in sets.street() if street.part == part):
+        photo, classes = selfie(street, rng)
+        slot = max(("top", "dress", "outerwear"), key=lambda s: (classes == SLOTS.index(s)).sum())
+        if (truth := classes == SLOTS.index(slot)).sum() >= 1000:
+            overlaps.append(overlap(find_garments(Image.fromarray(photo), slot), slot, truth))
+    yield "IoU of the upper garment in a simulated mirror selfie", np.mean(overlaps), len(overlaps)
 
 
 def main_slot(photo):
@@ -189,7 +217,7 @@ def speed(sets, part):
 
 
 def main():
-    measures = {m.__name__: m for m in (masks, outfits, slots, steadiness, speed)}
+    measures = {m.__name__: m for m in (masks, outfits, selfies, slots, steadiness, speed)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("scratch", type=Path)

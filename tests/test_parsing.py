@@ -1,4 +1,5 @@
 import io
+import os
 import subprocess
 import sys
 
@@ -145,6 +146,11 @@ def test_a_photo_alone_fills_what_text_leaves_out(tmp_path):
         ["check"],
     )
     assert find_garments(image)[0].caption.startswith("navy striped long-sleeve")
+    frame = stylist.state.index.frame
+    (description,) = stylist.state.index.items.photos.descriptions([(frame["_photo"][0], "top")])
+    hints = dict(hint.split("=") for hint in description.hints.split(","))
+    assert min(float(hints[word]) for word in ("sweater", "striped", "long-sleeve")) > 0.5
+    assert not hints.keys() & {"jeans", "sleeveless", "plain", "maxi"}
 
 
 @pytest.mark.slow
@@ -181,15 +187,18 @@ def test_an_upload_is_not_kept(stylist, outfit):
 
 
 @pytest.mark.slow
-def test_parsing_needs_no_torch(outfit, tmp_path):
+def test_first_use_needs_no_torch(outfit, tmp_path):
     outfit[0].save(tmp_path / "outfit.jpg")
     script = """
 import sys
-sys.modules["torch"] = None
+sys.modules["torch"] = sys.modules["transformers"] = None
 import goeswith
 assert len(goeswith.find_garments(sys.argv[1])) == 3
+items = [{"id": slot, "slot": slot, "image": sys.argv[1]} for slot in ("top", "bottom")]
+assert goeswith.Stylist.train(items).match(photo=sys.argv[1], query_slot="top")[0].id == "bottom"
 """
-    subprocess.run([sys.executable, "-c", script, tmp_path / "outfit.jpg"], check=True)
+    fresh = os.environ | {"GOESWITH_CACHE": str(tmp_path / "cache")}  # which holds no ONNX graph
+    subprocess.run([sys.executable, "-c", script, tmp_path / "outfit.jpg"], check=True, env=fresh)
 
 
 @pytest.mark.slow

@@ -7,7 +7,7 @@ from goeswith.features.hub import REVISIONS, revision_of
 
 DEFAULT_ENCODER = "facebook/dinov2-small"
 DEFAULT_DIGEST = "ae1e99fcefd534ed978cdeb8326f08030c96e28b"  # its revision as a folder
-RECIPE = 4  # raised whenever the same photo would get other features
+RECIPE = 5  # raised whenever the same photo would get other features
 
 
 @dataclass(frozen=True)

@@ -61,6 +61,9 @@ class Description:
     weight: str | None = None
     cloth: str | None = None
     confidence: float | None = None  # in the slot, if the photo had to tell it
+    # Every likely word with its weight, as "sweater=0.90,cardigan=0.40,knit=0.75". The ranking
+    # reads these: near a threshold, a trait flips when the photo is merely saved again.
+    hints: str | None = None
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Description":

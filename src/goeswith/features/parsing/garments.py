@@ -75,7 +75,7 @@ class ParsedPhoto:
         chances = self._overview[1]
         if chances.max() < SURE:
             finer = replace(self._parser, grids=FINE_GRIDS).parse(None)[1]
-            chances = (chances + finer) / 2
+            chances = (chances + 3 * finer) / 4
         return (*SLOTS, OTHER)[chances.argmax()], float(chances.max())
 
     def slots(self) -> dict[str, float]:
