@@ -8,7 +8,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 
 import cv2
-from threadpoolctl import threadpool_limits
 
 from goeswith.errors import GoeswithError, PhotoError, missing_extra
 from goeswith.features.encoders.registry import load_encoder
@@ -16,7 +15,8 @@ from goeswith.features.encoders.spec import EncoderSpec
 from goeswith.features.extract import Encoded, Job, extract
 from goeswith.features.fetch import Downloader
 from goeswith.features.parsing.shipped import trunk_for
-from goeswith.system.devices import cores, pick_device
+from goeswith.system.devices import pick_device
+from goeswith.system.threads import cores, one_blas_thread
 
 Work = dict[int, Job]  # by row
 Results = list[Encoded | PhotoError]
@@ -92,7 +92,7 @@ def _one_thread_a_photo() -> Iterator[None]:
     before = cv2.getNumThreads()
     cv2.setNumThreads(1)
     try:
-        with threadpool_limits(1, "blas"):
+        with one_blas_thread():
             yield
     finally:
         cv2.setNumThreads(before)
