@@ -69,7 +69,9 @@ def test_a_garment_that_is_only_mentioned_does_not_count():
 
 
 def test_the_photo_s_caption_stands_in_for_text():
-    assert described(None, _caption="grey heavy knit sweater")["warmth"] >= 4
+    sure = described(None, _hints="sweater=1.00,heavy=1.00,knit=0.90")["warmth"]
+    assert sure >= 4
+    assert 3 < described(None, _hints="sweater=0.50,heavy=0.20")["warmth"] < sure
 
 
 def test_what_the_shop_states_wins():

@@ -20,7 +20,7 @@ COLUMNS = {
     "material": (1.0, 0.3),
     "pattern": (1.0, 0.0),
     "category": (0.9, 0.7),
-    "_caption": (0.8, 0.5),
+    "_hints": (0.8, 0.5),
     "tags": (0.45, 0.3),
     "brand": (0.6, 0.0),
     "description": (0.65, 0.5),
@@ -50,12 +50,13 @@ def meanings_of(items: Items) -> Sparse:
     slot_of = np.select([in_sections(slot) for slot in SLOTS], range(len(SLOTS)), len(ALL_SLOTS))
     is_colour, bags = in_sections("colour"), []
     for column, (quality, garment) in COLUMNS.items():
-        texts = text_of(items.frame, column)
-        bag = table.bags(texts.str.replace_all(DEPARTMENTS, "") if column == "category" else texts)
+        bag = _bag_of(items.frame, column)
         rows, slots, own_slots = bag.rows, slot_of[bag.columns], items.slots[bag.rows]
         own = (slots == own_slots) | (np.isin(slots, UPPER) & np.isin(own_slots, UPPER))
         # Of "Skirts and shorts", the item is only one.
-        among = 1 if column == "title" else np.bincount(rows, own)[rows].clip(1) ** 2
+        among = (
+            np.bincount(rows, own)[rows].clip(1) ** 2 if column not in {"title", "_hints"} else 1
+        )
         weights = np.select(
             [is_colour[bag.columns], slots == len(ALL_SLOTS), own & named[rows], own],
             [0, quality, garment / among, max(garment, FIRST_GARMENT)],
@@ -64,6 +65,20 @@ def meanings_of(items: Items) -> Sparse:
         named[rows[own & table.evidence[bag.columns].any(axis=1)]] = True
         bags.append(bag.times(weights))
     return Sparse.maximum(bags)
+
+
+def _bag_of(frame: pl.DataFrame, column: str) -> Sparse:
+    table, texts = word_table(), text_of(frame, column)
+    if column != "_hints":
+        return table.bags(texts.str.replace_all(DEPARTMENTS, "") if column == "category" else texts)
+    hints = texts.str.extract_all(r"[^,]+=\d\.\d\d").to_frame("hint").with_row_index()
+    hints = hints.explode("hint").drop_nulls()
+    bag, weights = (
+        table.bags(hints["hint"].str.head(-5)),
+        hints["hint"].str.tail(4).cast(pl.Float32),
+    )
+    rows, trust = hints["index"].to_numpy()[bag.rows], bag.values * weights.to_numpy()[bag.rows]
+    return Sparse.of(rows, bag.columns, trust, (frame.height, len(table.vectors)))
 
 
 def colour_words(frame: pl.DataFrame) -> Sparse:

@@ -30,6 +30,7 @@ GIVEN = {
 DERIVED = DESCRIBED | ATTRIBUTE_COLUMNS | {
     "_photo": pl.String,  # the digest of the item's photo
     "_caption": pl.String,  # what the photo shows, in words
+    "_hints": pl.String,  # and every word that is likely, as "word=weight,..."
 }  # fmt: skip
 # An item in which none of these has changed keeps what was derived for it, and its vectors.
 WATCHED = tuple(dict.fromkeys([
@@ -139,7 +140,8 @@ def _derive(
         links = pl.Series([bool(source and is_url(source)) for source in sources])
         unread = links | rows["slot"].is_not_null()
     rows = rows.with_columns(
-        sources.clone().scatter(unread.arg_true(), None), _caption=pl.lit(None, pl.String)
+        sources.clone().scatter(unread.arg_true(), None),
+        **dict.fromkeys(("_caption", "_hints"), pl.lit(None, pl.String)),
     )
     if rows["image"].is_not_null().any() or rows["_photo"].is_not_null().any():
         photos = photos.pinned()

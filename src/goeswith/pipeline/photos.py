@@ -16,7 +16,7 @@ def with_photos(
     photos: Photos,
     options: PhotoOptions,
 ) -> tuple[pl.DataFrame, list[str]]:
-    """The described rows with `_photo` and `_caption`, and the problems met."""
+    """The described rows with `_photo`, `_caption` and `_hints`, and the problems met."""
     from goeswith.features.ingest import ingest
 
     rows, problems = ingest(rows, photos, options)
@@ -44,7 +44,10 @@ def with_photos(
         ingest(told.with_columns(pl.col("slot").fill_null(OTHER)), photos, options)
     patterns = {word: vocabulary.find("pattern", word)[:1] for word in {o.pattern for o in seen}}
     return _filled(
-        rows.with_columns(_caption=column([own.caption for own in seen])),
+        rows.with_columns(
+            _caption=column([own.caption for own in seen]),
+            _hints=column([own.hints for own in seen]),
+        ),
         colour=column([packed([own.colour]) if own.colour in NAMES else None for own in seen]),
         pattern=column([packed(patterns[own.pattern]) for own in seen]),
     ), problems

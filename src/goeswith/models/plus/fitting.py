@@ -28,8 +28,8 @@ def describe(items: Items, space: Space, settings: PlusSettings) -> Arrays:
 
 def _switched_off(items: Items, settings: PlusSettings) -> Items:
     """The items as if they had come without their photos, or without their text."""
-    seen = pl.col("_photo", "^_caption$")
-    said = pl.exclude("_photo", "_caption", "_color") if settings.text else pl.col("slot")
+    seen = pl.col("_photo", "^_(caption|hints)$")
+    said = pl.exclude("_photo", "_caption", "_hints", "_color") if settings.text else pl.col("slot")
     frame = items.frame.select(said, seen if settings.photos else pl.lit(None).alias("_photo"))
     return Items(with_attributes(Items(frame, items.photos)), items.photos)
 
