@@ -1,19 +1,24 @@
 """Clocks, memory and a server for the speed benchmarks."""
 
+import argparse
 import asyncio
+import multiprocessing
 import os
 import re
+import secrets
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
 GOESWITH = [str(Path(sys.executable).with_name("goeswith"))]
+TOKEN = secrets.token_hex()  # of the servers that `served` starts
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -24,6 +29,12 @@ def seconds(work: Callable[[], object]) -> float:
 
 def median_ms(work: Callable, inputs: Iterable) -> float:
     return round(1000 * statistics.median(seconds(lambda x=x: work(x)) for x in inputs), 3)
+
+
+def apart(work: Callable, *arguments: object):
+    """Run in a fresh process, so that its peak memory is its own."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(work, *arguments).result()
 
 
 def peak_mb(pid: int | str = "self") -> int:
@@ -52,15 +63,19 @@ def command(*arguments: object, cache: Path | None = None) -> dict[str, float]:
 
 
 @contextmanager
-def served(store: Path) -> Iterator[tuple[str, int]]:
+def served(
+    store: Path, verb: Sequence[object] = ("serve",), **variables: str
+) -> Iterator[tuple[str, int]]:
     """A server with its default settings, access log included: its address and process id."""
     with tempfile.NamedTemporaryFile("w+") as log:
-        server = subprocess.Popen([*GOESWITH, "serve", store, "--port", "0"], stderr=log)
+        line, environment = [*GOESWITH, *verb, store, "--port", "0"], os.environ | variables
+        environment["GOESWITH_TOKEN"] = TOKEN
+        server = subprocess.Popen(line, stdout=log, stderr=log, env=environment)
         try:
             while not (found := re.search(r"http://\S+", Path(log.name).read_text())):
                 if server.poll() is not None:
                     raise RuntimeError(Path(log.name).read_text())
-                time.sleep(0.1)
+                time.sleep(0.05)
             yield found[0], server.pid
         finally:
             server.kill()
@@ -94,3 +109,17 @@ async def load(
         "p99 ms": round(p99, 1),
         "failures": sum(failures),
     }
+
+
+def main(usage: str, *steps: Callable[[Path, Path], None]) -> None:
+    """Run the steps that are asked for on Mango and a scratch folder; the last one always."""
+    parts = {step.__name__: step for step in steps}
+    parser = argparse.ArgumentParser(description=usage)
+    parser.add_argument("mango", type=Path)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
+    arguments = parser.parse_args()
+    arguments.work.mkdir(parents=True, exist_ok=True)
+    os.environ["GOESWITH_CACHE"] = str(arguments.work / "cache")
+    for part in dict.fromkeys([*arguments.parts, steps[-1].__name__]):
+        parts[part](arguments.mango, arguments.work)
