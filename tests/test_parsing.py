@@ -110,6 +110,18 @@ def test_each_piece_of_an_outfit_is_found(outfit):
     assert find_garments(photo, "bag") == []
 
 
+@pytest.mark.slow
+def test_an_outfit_on_a_plain_backdrop_is_parsed_too():
+    photo = Image.new("RGB", (480, 640), "#eeeae2")
+    masks = {
+        "top": lay(photo, cut_out("sweater", "#c2372f"), (170, 150), 220),
+        "bottom": lay(photo, cut_out("jeans", "#46658f"), (320, 440), 320),
+    }
+    found = {garment.slot: garment.mask for garment in find_garments(photo)}
+    assert found.keys() == masks.keys()
+    assert all(overlap(found[slot], truth) > 0.85 for slot, truth in masks.items())
+
+
 def test_nothing_is_found_in_a_photo_of_nothing():
     assert find_garments(floorboards((300, 400))) == []
     assert find_garments(Image.new("RGB", (300, 400), "white")) == []

@@ -15,6 +15,7 @@ from goeswith.system.files import cache_folder, write_file
 PATCH = 14
 MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255
 SPREAD = np.array([0.229, 0.224, 0.225], np.float32) * 255
+EVERY = slice(None)
 POSITIONS = "embeddings.position_embeddings"
 
 
@@ -32,13 +33,16 @@ class Dino:
     trained_positions: NDArray[np.float32]  # the class token's, then a square grid's
     _positions: dict[tuple[int, int], NDArray[np.float32]] = field(default_factory=dict)
 
-    def __call__(self, picture: NDArray[np.uint8]) -> NDArray[np.float32]:
-        """From RGB in whole patches to tokens [taps, 1 + patches, width], the class token first."""
+    def __call__(
+        self, picture: NDArray[np.uint8], chosen: NDArray[np.intp] | slice = EVERY
+    ) -> NDArray[np.float32]:
+        """From RGB in whole patches to tokens [taps, 1 + chosen, width], the class token first."""
         rows, columns = picture.shape[0] // PATCH, picture.shape[1] // PATCH
         tiles = picture.reshape(rows, PATCH, columns, PATCH, 3).swapaxes(1, 2)
-        patches = tiles.reshape(1, rows * columns, -1).astype(np.float32)
-        inputs = {"patches": patches, "positions": self._fitted_positions(rows, columns)}
-        return self.session.run(None, inputs)[0]
+        patches = tiles.reshape(1, rows * columns, -1)[:, chosen].astype(np.float32)
+        fitted = self._fitted_positions(rows, columns)
+        positions = np.hstack([fitted[:, :1], fitted[:, 1:][:, chosen]])
+        return self.session.run(None, {"patches": patches, "positions": positions})[0]
 
     def _fitted_positions(self, rows: int, columns: int) -> NDArray[np.float32]:
         if (rows, columns) not in self._positions:

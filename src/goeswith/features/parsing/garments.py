@@ -139,7 +139,8 @@ class ParsedPhoto:
 
     @cached_property
     def _parser(self) -> Parser:
-        return Parser(self.photo[self.view], self.trunk)
+        odds = self._figure_odds if self.backdrop.noise <= STUDIO_NOISE else None
+        return Parser(self.photo[self.view], self.trunk, figure=None if odds is None else odds > -1)
 
     @cached_property
     def _overview(self) -> tuple[Pixels, Pixels]:

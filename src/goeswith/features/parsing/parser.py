@@ -21,6 +21,8 @@ POOLED_SIZE = 2 * len(TAPS) * 384
 CELLS = 4  # along a patch's side
 BACKDROP, BODY = len(SLOTS), len(SLOTS) + 1  # the classes that follow the slots
 ANY = len(SLOTS)  # asks for no slot in particular
+LEAST_COVER = 8  # of 255: a patch with less of the figure is backdrop
+BACKDROP_STEP = 7  # so many of those share one token
 _LOADING = Lock()
 
 
@@ -48,6 +50,7 @@ class Parser:
     picture: Pixels
     trunk: EncoderSpec = TRUNK
     grids: tuple[tuple[int, int], ...] = GRIDS
+    figure: Mask | None = None  # where anything stands, if all else is known to be backdrop
 
     @cached_property
     def grid(self) -> tuple[int, int]:
@@ -61,9 +64,28 @@ class Parser:
     @cached_property
     def tokens(self) -> Pixels:
         """[1 + patches, taps * width], each tap's part of unit spread."""
-        tokens = deep_trunk(self.trunk)(self._fitted)
+        chosen, stand_ins = self._patches()
+        tokens = deep_trunk(self.trunk)(self._fitted, chosen)
         tokens /= np.sqrt(np.einsum("tnw,tnw->tn", tokens, tokens) / tokens.shape[2])[..., None]
-        return np.hstack(list(tokens))
+        return np.hstack(list(tokens))[np.append(0, 1 + stand_ins)]
+
+    def _patches(self) -> tuple[Pixels, Pixels]:
+        """The patches worth reading, and for every patch the one among them that stands for it.
+
+        A backdrop's patches are much alike, so a few stand for their neighbours.
+        """
+        rows, columns = self.grid
+        covered = np.ones(rows * columns, np.bool_)
+        if self.figure is not None:
+            cover = self.figure.view(np.uint8) * np.uint8(255)
+            covered = resize(cover, columns, rows, cv2.INTER_AREA).ravel() > LEAST_COVER
+        empty = np.flatnonzero(~covered)
+        few, sources = empty[::BACKDROP_STEP], np.arange(rows * columns)
+        if len(empty):
+            down = empty[:, None] // columns - few // columns
+            across = empty[:, None] % columns - few % columns
+            sources[empty] = few[(down**2 + across**2).argmin(axis=1)]
+        return np.unique(sources, return_inverse=True)
 
     @cached_property
     def cells(self) -> Pixels:
