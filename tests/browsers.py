@@ -12,6 +12,10 @@ from helpers import eventually
 from playwright.sync_api import sync_playwright
 from websockets.sync.client import connect
 
+ODD_ID, ODD_TITLE = (
+    "007:é/x",
+    "<script>window.ran = 1</script> <img src=x onerror=window.ran=1> skirt",
+)
 CHROMIUM_FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -38,6 +42,19 @@ def chromium():
     path = located("CHROMIUM", "chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
+
+
+@contextlib.contextmanager
+def watched_page(browser):
+    """A page that throws nothing, runs no item's text and asks no other machine."""
+    page, errors, urls = browser.new_page(), [], []
+    page.on("pageerror", lambda error: errors.append(error.message))
+    page.on("request", lambda request: urls.append(request.url))
+    yield page
+    assert page.evaluate("window.ran") is None
+    page.close()
+    assert errors == []
+    assert all(url.removeprefix("blob:").startswith("http://127.0.0.1:") for url in urls)
 
 
 class ChromiumTab:

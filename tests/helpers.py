@@ -109,15 +109,15 @@ def serve_folder(folder):
 class Served:
     """`goeswith serve` in a process of its own."""
 
-    def __init__(self, folder, *options, **environment):
+    def __init__(self, folder, *options, command="serve", **environment):
         self._folder = tempfile.TemporaryDirectory()
         self._log = Path(self._folder.name) / "log"
-        command = [*GOESWITH, "serve", folder, "--port", "0", *options]
+        command = [*GOESWITH, command, folder, "--port", "0", *options]
         with self._log.open("w") as log:
             self.process = subprocess.Popen(command, stderr=log, env=os.environ | environment)
         self.url = eventually(lambda: re.search(r"http://\S+", self.log), 60)[0]
         self.client = httpx.Client(base_url=self.url, timeout=120, trust_env=False)
-        assert self.client.get("/healthz").status_code == 200
+        assert self.client.get("/v1/shop").status_code == 200
         self.token = environment.get("GOESWITH_TOKEN") or re.search(r"writes: (\S+)", self.log)[1]
 
     @property

@@ -11,7 +11,7 @@ from goeswith import Stylist
 pytestmark = pytest.mark.slow
 
 PUBLIC = {"match", "complete", "rate", "sketch", "scores", "item", "thumbnail", "shop", "garments"}
-PUBLIC |= {"similar", "widget", "events"}
+PUBLIC |= {"similar", "widget", "events", "look", "restyle", "cutout", "staple"}
 
 
 def table(rows):

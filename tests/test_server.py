@@ -249,16 +249,15 @@ def test_the_document_is_true_of_real_answers(serve, store, catalog):
                 assert sent["photo"].get("items", sent["photo"])["format"] == "binary"
             elif method != "get":
                 continue
-            query = (
-                {"item": [top, bottom] if (method, path) == ("get", "/v1/rate") else top}
-                if "item" in fields
-                else {}
-            )
+            query = {"item": top} if "item" in fields else {}
+            if method == "get" and path in {"/v1/rate", "/v1/look"}:
+                query = {"item": [top, bottom]}
+            query |= {"caption": "white sneakers"} if "caption" in fields else {}
             options = {"params": query, "files": {"photo": photo} if sent else None}
             answer = server.call(method, f"..{path}", **options)
             content = operation["responses"][str(answer.status_code)]["content"]
             schema = content[answer.headers["content-type"]]["schema"]
-            assert answer.status_code == 200, (path, answer.text)
+            assert answer.is_success, (path, answer.text)
             if "$ref" in schema:
                 jsonschema_rs.validate(
                     schema | {"components": document["components"]}, answer.json()

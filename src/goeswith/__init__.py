@@ -20,13 +20,16 @@ if TYPE_CHECKING:
     from goeswith.pipeline.answers import Matches, PhotoRating
     from goeswith.pipeline.deciding import Opinion
     from goeswith.pipeline.editing import Change, Edit
+    from goeswith.pipeline.gaps import Gap, Gaps, Unmatched
     from goeswith.pipeline.lift import Lift
     from goeswith.pipeline.outcomes import LinkChange, Publication, Sync
     from goeswith.pipeline.queries import Guess
     from goeswith.pipeline.report import Report, WeakPage
     from goeswith.pipeline.updating import Update
+    from goeswith.pipeline.wearing import Wear
     from goeswith.ranking.decisions import Steer
     from goeswith.ranking.filters import Filters
+    from goeswith.ranking.packing import Packing, TripDay
     from goeswith.ranking.results import Look, Match, Rating, Reason
     from goeswith.stylist import Stylist
 
@@ -36,6 +39,8 @@ __all__ = [
     "DuplicateItemError",
     "Edit",
     "Filters",
+    "Gap",
+    "Gaps",
     "Garment",
     "GoeswithError",
     "Guess",
@@ -45,6 +50,7 @@ __all__ = [
     "Match",
     "Matches",
     "Opinion",
+    "Packing",
     "PhotoRating",
     "Publication",
     "Rating",
@@ -55,9 +61,12 @@ __all__ = [
     "Steer",
     "Stylist",
     "Sync",
+    "TripDay",
     "UnknownItemError",
+    "Unmatched",
     "Update",
     "WeakPage",
+    "Wear",
     "check_model",
     "evaluate",
     "find_garments",
@@ -72,6 +81,9 @@ _HOMES = {
     "Filters": "ranking.filters",
     "Guess": "pipeline.queries",
     **dict.fromkeys(["Matches", "PhotoRating"], "pipeline.answers"),
+    **dict.fromkeys(["Gap", "Gaps", "Unmatched"], "pipeline.gaps"),
+    **dict.fromkeys(["Packing", "TripDay"], "ranking.packing"),
+    "Wear": "pipeline.wearing",
     "Lift": "pipeline.lift",
     **dict.fromkeys(["LinkChange", "Publication", "Sync"], "pipeline.outcomes"),
     **dict.fromkeys(["Report", "WeakPage"], "pipeline.report"),

@@ -13,6 +13,10 @@ class DuplicateItemError(GoeswithError):
     """An id that the store already holds."""
 
 
+class DroppedItemsError(GoeswithError):
+    """An update that would drop most of the store's items."""
+
+
 class StoreError(GoeswithError):
     """A store or cache that cannot be read or written."""
 

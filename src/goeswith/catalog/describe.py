@@ -90,6 +90,11 @@ def first_value(attribute: str) -> pl.Expr:
     return pl.col(f"_{attribute}").str.split(SEPARATOR).list.get(1)
 
 
+def last_value(attribute: str) -> pl.Expr:
+    """Of a category, the kind itself, where the first value is its family."""
+    return pl.col(f"_{attribute}").str.split(SEPARATOR).list.get(-2)
+
+
 def label() -> pl.Expr:
     """What to call an item: its title, or for a bare photo something like "red skirt"."""
     kind = pl.coalesce(first_value("category"), "slot")

@@ -33,10 +33,15 @@ class Summary:
     concerns: list[Concern]
 
 
-def summarise(items: pl.DataFrame) -> Summary:
-    gender, world, source = pl.col("_gender"), first_value("world"), pl.col("_slot_from")
+def wearer() -> pl.Expr:
+    """One of `WEARERS`."""
+    gender = pl.col("_gender")
     young = gender.replace_strict({"women": "girls", "men": "boys"}, default="children")
-    wearer = pl.when("_child").then(young).otherwise(gender.fill_null("anyone"))
+    return pl.when("_child").then(young).otherwise(gender.fill_null("anyone")).alias("wearer")
+
+
+def summarise(items: pl.DataFrame, examples: int = EXAMPLES) -> Summary:
+    gender, world, source = pl.col("_gender"), first_value("world"), pl.col("_slot_from")
     worn = (pl.col("slot") != OTHER) | (source == WAITING)
     clothes = pl.col("slot").is_in(CLOTHES)
     mixed = (gender == "women").any() & (gender == "men").any()
@@ -62,10 +67,10 @@ def summarise(items: pl.DataFrame) -> Summary:
     return Summary(
         items.height,
         counts(pl.col("slot"), ALL_SLOTS, source != WAITING),
-        counts(wearer, WEARERS, worn),
+        counts(wearer(), WEARERS, worn),
         counts(world, WORLDS, worn),
         [
-            Concern(text, len(ids), ids.head(EXAMPLES).to_list())
+            Concern(text, len(ids), ids.head(examples).to_list())
             for text, test in concerns.items()
             if len(ids := items.filter(test)["id"])
         ],

@@ -23,10 +23,20 @@ COMMANDS = {
     "sketch": ("recommend", "draw the ideal partner"),
     "complete": ("recommend", "build whole looks, around some items or for a day"),
     "rate": ("recommend", "rate an outfit and find its weakest piece"),
+    "restyle": ("wardrobe", "change a part of a look, and leave it whole"),
+    "today": ("wardrobe", "suggest looks for a day, resting what was worn lately"),
+    "wore": ("wardrobe", "note that a look was worn"),
+    "forget-wear": ("wardrobe", "take that back"),
+    "wears": ("wardrobe", "list what was worn"),
+    "pack": ("wardrobe", "find the fewest pieces that dress a trip"),
+    "gaps": ("wardrobe", "find what to buy next, and the items with no good partner"),
+    "search": ("show", "find items by words"),
     "export": ("recommend", "write every item's partners to a file"),
     "find-garments": ("show", "list the garments in a photo"),
     "scores": ("recommend", "score some queries against some candidates"),
     "add": ("edit", "add an item by hand"),
+    "add-photos": ("edit", "add pieces from their photos, or from a selfie"),
+    "rename": ("edit", "give an item a new title"),
     "edit": ("edit", "correct, hide or show an item, or a style's colourways"),
     "reset": ("edit", "take an item's edits back"),
     "remove": ("edit", "remove an item that was added by hand"),
@@ -46,13 +56,15 @@ COMMANDS = {
     "edits": ("show", "list what was changed by hand"),
     "item": ("show", "show one item's fields"),
     "thumbnail": ("show", "write an item's photo to a file"),
+    "cutout": ("show", "write its garment alone, on a clear background"),
     "problems": ("show", "list what was wrong with the files"),
     "history": ("show", "list each epoch's losses"),
     "rules": ("measure", "show how well each rule holds, or mine new ones"),
     "evaluate": ("measure", "compare models on held-out outfits"),
+    "studio": ("serve", "start the studio, where a store can also be made from nothing"),
     "serve": ("serve", "start the HTTP API and the studio"),
 }
-WITHOUT_A_STORE = {"demo", "items", "train", "find-garments", "evaluate"}
+WITHOUT_A_STORE = {"demo", "studio", "items", "train", "find-garments", "evaluate"}
 
 
 class _Parser(ArgumentParser):

@@ -7,6 +7,7 @@ from typing import Any
 from goeswith.catalog.fields import EDITABLE
 from goeswith.cli import options
 from goeswith.cli.output import print_json, say
+from goeswith.cli.results import describer, print_items
 from goeswith.pipeline.editing import Change
 from goeswith.stylist import Stylist
 
@@ -28,6 +29,31 @@ def edit(arguments: Namespace) -> None:
     stylist = Stylist.load(arguments.store)
     change = stylist.edit(arguments.id, **_fields(arguments))
     _report(stylist, change, f"Changed {', '.join(change.fields)} of", arguments)
+
+
+def add_photos_arguments(own: ArgumentParser) -> None:
+    own.add_argument("photos", nargs="+", type=Path, metavar="PHOTO")
+    own.add_argument("--split", action="store_true", help="add each garment in a photo by itself")
+    own.add_argument("--slot", help="default: what each photo shows")
+
+
+def add_photos(arguments: Namespace) -> None:
+    stylist = Stylist.load(arguments.store)
+    ids = stylist.add_photos(arguments.photos, split=arguments.split, slot=arguments.slot)
+    if arguments.json:
+        print_json(describer(stylist).cards(ids))
+    else:
+        print_items(stylist, ids)
+
+
+def rename_arguments(own: ArgumentParser) -> None:
+    options.item_id(own)
+    own.add_argument("title", metavar="TITLE")
+
+
+def rename(arguments: Namespace) -> None:
+    stylist = Stylist.load(arguments.store)
+    _report(stylist, stylist.rename(arguments.id, arguments.title), "Renamed", arguments)
 
 
 def reset_arguments(own: ArgumentParser) -> None:

@@ -11,6 +11,15 @@ def item_id(own: ArgumentParser) -> None:
     own.add_argument("id", metavar="ID")
 
 
+def day(own: ArgumentParser) -> None:
+    own.add_argument("--temperature", type=float, metavar="CELSIUS", help="the day's")
+    own.add_argument("--occasion", help="such as everyday, work, evening, sport or beach")
+
+
+def picture(own: ArgumentParser, summary: str) -> None:
+    own.add_argument("--picture", type=Path, metavar="FILE.png", help=summary)
+
+
 def links(own: ArgumentParser) -> None:
     own.add_argument("-k", type=int, default=10, metavar="N", help="partners an item (default: 10)")
     own.add_argument("--slot", action="append", help="only partners of this slot")

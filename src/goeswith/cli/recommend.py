@@ -3,24 +3,19 @@
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from goeswith.catalog.slots import SLOTS
 from goeswith.cli import options
-from goeswith.cli.output import money, print_json, print_table, say
+from goeswith.cli.output import print_json, print_table, say
+from goeswith.cli.results import describer, label, print_matches, show_looks, tile, why
 from goeswith.errors import GoeswithError
-from goeswith.pipeline import listing
 from goeswith.pipeline.answers import Matches, PhotoRating
 from goeswith.pipeline.queries import Guess
 from goeswith.ranking.filters import parse_filters
-from goeswith.ranking.results import Match, Reason
+from goeswith.ranking.results import Match
 from goeswith.stylist import Stylist
 from goeswith.system.terminal import plain
-
-if TYPE_CHECKING:
-    from goeswith.cli.pictures import Tile
-
-SHOWN_SHARE = 0.1  # a smaller term is left out of the words; --json has them all
 
 
 def match_arguments(own: ArgumentParser) -> None:
@@ -71,7 +66,7 @@ def _show(stylist: Stylist, matches: Matches, arguments: Namespace) -> None:
     _say_guesses(matches.guesses)
     if arguments.json:
         guesses = {"guesses": [guess.to_dict() for guess in matches.guesses]}
-        print_json([match | guesses for match in _describer(stylist).matches(matches)])
+        print_json([match | guesses for match in describer(stylist).matches(matches)])
     else:
         print_matches(stylist, matches)
 
@@ -123,14 +118,13 @@ def sketch(arguments: Namespace) -> None:
 
 def complete_arguments(own: ArgumentParser) -> None:
     own.add_argument("ids", nargs="*", metavar="ID", help="pieces that every look holds")
-    own.add_argument("--temperature", type=float, metavar="CELSIUS", help="the day's")
-    own.add_argument("--occasion", help="such as everyday, work, evening, sport or beach")
+    options.day(own)
     own.add_argument("-k", type=int, default=3, metavar="N", help="how many looks (default: 3)")
     own.add_argument("--budget", type=float, help="for the whole look")
     own.add_argument(
         "--extras", nargs="*", metavar="SLOT", help="of shoes, bag, accessory, outerwear"
     )
-    own.add_argument("--picture", type=Path, metavar="FILE.png", help="draw the looks")
+    options.picture(own, "draw the looks")
     options.filters(own)
 
 
@@ -139,26 +133,7 @@ def complete(arguments: Namespace) -> None:
     given = {"k": arguments.k, "budget": arguments.budget, "extras": arguments.extras}
     given |= {"temperature": arguments.temperature, "occasion": arguments.occasion}
     looks = stylist.complete(arguments.ids, **given, **parse_filters(arguments))
-    if arguments.json:
-        print_json([_describer(stylist).look(look) for look in looks])
-    for number, look in enumerate([] if arguments.json else looks, 1):
-        price = "" if look.price is None else f", {money(look.price)} in all"
-        print(f"Look {number}: score {look.score:.2f}{price}. {_why(look.reasons)}")
-        cards = _describer(stylist).cards(look.ids)
-        print_table(
-            ["slot", "id", "price", "title"],
-            [[c["slot"], c["id"], money(c["price"]), c["label"]] for c in cards],
-        )
-        print()
-    if not looks:
-        say("No whole look fits.")
-    elif arguments.picture:
-        from goeswith.cli.pictures import save, sheet
-
-        save(
-            sheet([[_tile(stylist, item) for item in look.ids] for look in looks]),
-            arguments.picture,
-        )
+    show_looks(stylist, looks, arguments)
 
 
 def rate_arguments(own: ArgumentParser) -> None:
@@ -178,10 +153,10 @@ def rate(arguments: Namespace) -> None:
     rating = stylist.rate(arguments.ids, photo=arguments.photo, **parse_filters(arguments))
     _say_guesses(rating.guesses if isinstance(rating, PhotoRating) else [])
     if arguments.json:
-        print_json(_describer(stylist).rating(rating))
+        print_json(describer(stylist).rating(rating))
         return
     print(f"Rated {rating.percentile:.0f} of 100, among this catalogue's outfits.")
-    print(_why(rating.reasons))
+    print(why(rating.reasons))
     print(f"Weakest piece: {_named(stylist, rating.weakest)}.")
     if rating.swap:
         print(
@@ -221,60 +196,25 @@ def export(arguments: Namespace) -> None:
     )
 
 
-def print_matches(stylist: Stylist, matches: list[Match]) -> None:
-    if not matches:
-        say("Nothing that can be recommended goes with this: loosen the filters.")
-        return
-    ordered = sorted(matches, key=lambda found: SLOTS.index(found.slot))
-    cards = _describer(stylist).cards([found.id for found in ordered])
-    rows = [
-        [m.slot, m.id, f"{m.score:.2f}", money(card["price"]), card["label"]]
-        for m, card in zip(ordered, cards, strict=True)
-    ]
-    print_table(["slot", "id", "score", "price", "title"], rows, [_why(m.reasons) for m in ordered])
-
-
 def _say_guesses(guesses: list[Guess]) -> None:
     for guess in guesses:
         sure = "" if guess.confidence is None else f", {guess.confidence:.0%} sure"
         say(f"Taken for: {guess.caption or guess.slot} ({guess.slot}, {guess.slot_from}{sure}).")
 
 
-def _why(reasons: list[Reason]) -> str:
-    return " ".join(
-        plain(f"{reason} ({reason.share:+.0%})." if reason.kind == "term" else f"{reason}.")
-        for reason in reasons
-        if reason.kind != "term" or abs(reason.share) >= SHOWN_SHARE
-    )
-
-
-def _describer(stylist: Stylist) -> listing.Describer:
-    return listing.Describer(
-        stylist.state.index, ("id", "slot", "group", "title", "label", "price", "url")
-    )
-
-
-def _label(stylist: Stylist, item: str) -> str:
-    return plain(_describer(stylist).cards([item])[0]["label"])
-
-
 def _named(stylist: Stylist, item: str) -> str:
     stored = len(stylist.state.index.named(item))
-    return f"{plain(item)} ({_label(stylist, item)})" if stored else plain(item)
+    return f"{plain(item)} ({label(stylist, item)})" if stored else plain(item)
 
 
 def _query(arguments: Namespace) -> dict[str, Any]:
     return {"photo": arguments.photo, "title": arguments.title, "query_slot": arguments.query_slot}
 
 
-def _tile(stylist: Stylist, item: str) -> "Tile":
-    return stylist.thumbnail(item), _label(stylist, item)
-
-
 def _draw_matches(stylist: Stylist, matches: list[Match], arguments: Namespace) -> None:
     from goeswith.cli.pictures import save, sheet
 
-    query = [_tile(stylist, item) for item in arguments.ids]
+    query = [tile(stylist, item) for item in arguments.ids]
     if arguments.photo or arguments.title:
         query.append(
             (arguments.photo and arguments.photo.read_bytes(), arguments.title or "your photo")
@@ -285,7 +225,7 @@ def _draw_matches(stylist: Stylist, matches: list[Match], arguments: Namespace) 
         with suppress(GoeswithError):  # it cannot sketch, or not this slot
             image = stylist.sketch(arguments.ids, slot=slot, **_query(arguments))
             row.append((image, f"sketch: {image.info.get('caption', slot)}"))
-        rows.append(row + [_tile(stylist, found.id) for found in matches if found.slot == slot])
+        rows.append(row + [tile(stylist, found.id) for found in matches if found.slot == slot])
     save(sheet(rows or [query]), arguments.picture)
 
 

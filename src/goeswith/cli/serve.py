@@ -7,7 +7,7 @@ from pathlib import Path
 
 from goeswith.cli import options
 from goeswith.cli.output import print_json, say
-from goeswith.cli.recommend import print_matches
+from goeswith.cli.results import print_matches
 from goeswith.errors import GoeswithError
 from goeswith.store.folder import Store
 from goeswith.stylist import Stylist
@@ -41,6 +41,11 @@ def serve_arguments(own: ArgumentParser) -> None:
         metavar="NAME",
         help="one more column to show and filter on",
     )
+    own.add_argument(
+        "--allow-fetch",
+        action="store_true",
+        help="let whoever has the token have an address, or an export's photo links, read",
+    )
     own.add_argument("--no-access-log", action="store_true")
     own.add_argument(
         "--sync-every",
@@ -60,16 +65,27 @@ def serve_arguments(own: ArgumentParser) -> None:
 
 def serve(arguments: Namespace) -> None:
     _serve(
-        arguments.store,
+        Stylist.load(arguments.store),
         arguments,
         origins=tuple(arguments.allow_origin),
         hosts=tuple(arguments.allow_host),
         public_columns=tuple(arguments.public_column),
         access_log=not arguments.no_access_log,
+        allow_fetch=arguments.allow_fetch,
         holdout=arguments.holdout,
         spread=arguments.spread,
         sync_seconds=arguments.sync_every,
     )
+
+
+def studio_arguments(own: ArgumentParser) -> None:
+    own.add_argument("store", type=Path, metavar="DIR", help="a store, or where to make one")
+    _address(own)
+
+
+def studio(arguments: Namespace) -> None:
+    (store := Store(arguments.store)).check_writable()
+    _serve(Stylist.load(store.folder) if store.exists() else store.folder, arguments)
 
 
 def demo_arguments(own: ArgumentParser) -> None:
@@ -110,15 +126,15 @@ def demo(arguments: Namespace) -> None:
     say(f"Its ideal bottom is sketched in {folder / 'sketch.png'}.")
     say(f"Try: goeswith complete {shop} {top['id']}")
     if not arguments.no_serve:
-        _serve(shop, arguments, notice="Sample shop: every garment is drawn by code.")
+        _serve(stylist, arguments, notice="Sample shop: every garment is drawn by code.")
 
 
-def _serve(folder: Path, arguments: Namespace, **choices: object) -> None:
+def _serve(served: Stylist | Path, arguments: Namespace, **choices: object) -> None:
     from goeswith.server.policy import Policy
     from goeswith.server.running import run
 
     policy = Policy.make(arguments.host, os.environ.get("GOESWITH_TOKEN"), **choices)
-    run(Stylist.load(folder), policy, arguments.port, say)
+    run(served, policy, arguments.port, say)
 
 
 def _address(own: ArgumentParser) -> None:

@@ -8,6 +8,7 @@ from goeswith.catalog.summary import Summary, summarise
 from goeswith.catalog.worlds import DAY
 from goeswith.cli import options
 from goeswith.cli.output import money, print_json, print_records, print_table, say
+from goeswith.cli.results import describer, print_items
 from goeswith.errors import GoeswithError
 from goeswith.pipeline.listing import readable, without_mask
 from goeswith.pipeline.preparing import preview
@@ -67,12 +68,42 @@ def thumbnail_arguments(own: ArgumentParser) -> None:
 
 
 def thumbnail(arguments: Namespace) -> None:
-    if not (jpeg := Stylist.load(arguments.store).thumbnail(arguments.id)):
+    _write_photo(Stylist.load(arguments.store).thumbnail(arguments.id), arguments)
+
+
+def cutout_arguments(own: ArgumentParser) -> None:
+    options.item_id(own)
+    own.add_argument("--out", type=Path, required=True, metavar="FILE.webp")
+
+
+def cutout(arguments: Namespace) -> None:
+    _write_photo(Stylist.load(arguments.store).cutout(arguments.id), arguments)
+
+
+def _write_photo(photo: bytes | None, arguments: Namespace) -> None:
+    if not photo:
         raise GoeswithError(f"{arguments.id} has no photo: give it one with `goeswith edit`.")
-    write_file(arguments.out, jpeg)
+    write_file(arguments.out, photo)
     if arguments.json:
         print_json({"file": str(arguments.out)})
     say(f"Wrote {arguments.out}.")
+
+
+def search_arguments(own: ArgumentParser) -> None:
+    own.add_argument("words", nargs="+", metavar="WORD")
+    own.add_argument("--slot", help="only items of this slot")
+    own.add_argument("-k", type=int, default=20, metavar="N", help="how many (default: 20)")
+
+
+def search(arguments: Namespace) -> None:
+    stylist = Stylist.load(arguments.store)
+    ids = stylist.search(" ".join(arguments.words), slot=arguments.slot, k=arguments.k)
+    if arguments.json:
+        print_json(describer(stylist).cards(ids))
+    elif ids:
+        print_items(stylist, ids)
+    else:
+        say("Nothing matches.")
 
 
 def find_garments_arguments(own: ArgumentParser) -> None:

@@ -10,6 +10,7 @@ from goeswith.catalog.describe import SEPARATOR, first_value, label
 from goeswith.catalog.schema import ATTRIBUTES
 from goeswith.knowledge.attributes import ATTRIBUTE_COLUMNS
 from goeswith.ranking.index import ItemIndex
+from goeswith.ranking.packing import Packing
 from goeswith.ranking.results import Look, Match, Rating
 
 if TYPE_CHECKING:
@@ -72,7 +73,7 @@ class Describer:
             )
             return shown.select(name for name in self.columns if name in shown.columns)
 
-        cards = self.index.cached(("cards", *self.columns), table)
+        cards = self.index.cached(("cards", *self.columns), table, lasting=True)
         return [cards.row(self.index.row(item), named=True) for item in ids]
 
     def matches(self, matches: Sequence[Match]) -> list[dict[str, Any]]:
@@ -81,6 +82,10 @@ class Describer:
 
     def look(self, look: Look) -> dict[str, Any]:
         return _fields(look) | {"items": self.cards(look.ids)}
+
+    def packing(self, packing: Packing) -> dict[str, Any]:
+        days = [vars(day) | {"look": day.look and self.look(day.look)} for day in packing.days]
+        return {"ids": packing.ids, "items": self.cards(packing.ids), "days": days}
 
     def rating(self, rating: Rating) -> dict[str, Any]:
         return rating.to_dict() | {"swap": rating.swap and self.matches([rating.swap])[0]}

@@ -7,7 +7,7 @@ import polars as pl
 from goeswith.catalog.describe import ShopFacts
 from goeswith.catalog.schema import FILE, Catalog
 from goeswith.catalog.survey import survey
-from goeswith.errors import GoeswithError
+from goeswith.errors import DroppedItemsError
 from goeswith.features.photos import PhotoOptions
 from goeswith.pipeline import overlay
 from goeswith.pipeline.embedding import embed_new
@@ -40,7 +40,7 @@ def update(
     rows, before = given_rows(catalog.items), overlay.catalog_rows(state)
     dropped = before.join(rows, on="id", how="anti", maintain_order="left")["id"].to_list()
     if 2 * len(dropped) > before.height and not allow_drop:
-        raise GoeswithError(
+        raise DroppedItemsError(
             f"The catalogue lacks {len(dropped)} of the store's {before.height} items, as a "
             "cut-off export would: export it again, or confirm with --allow-drop (allow_drop=True)."
         )

@@ -13,8 +13,8 @@ import polars as pl
 
 from goeswith.sketching.flats.canvas import Canvas, Cloth
 from goeswith.sketching.flats.cuts import COLOURS, CUTS
-from goeswith.system.devices import cores
 from goeswith.system.progress import track
+from goeswith.system.threads import cores
 
 
 class Story(NamedTuple):

@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from goeswith.catalog.fields import FIELDS
 from goeswith.catalog.fields import Field as ItemField
+from goeswith.catalog.summary import Concern
 from goeswith.knowledge.rules.statistics import RuleStatistics
 from goeswith.models.base import History
 from goeswith.pipeline.deciding import Opinion
@@ -85,6 +86,7 @@ class Scores(BaseModel):
 class Page(BaseModel):
     items: list[Item]
     total: int
+    slots: dict[str, int] = Field(description="How many the words find in each slot.")
 
 
 class Shop(BaseModel):
@@ -92,6 +94,10 @@ class Shop(BaseModel):
     clashes: dict[str, list[str]] = Field(description="The slots that each is not worn with.")
     can_sketch: bool
     notice: str
+    kind: Literal["shop", "wardrobe"] = Field(description="A wardrobe was made from photos alone.")
+    occasions: list[str]
+    priced: bool
+    sized: bool
 
 
 class Problem(BaseModel):
@@ -147,6 +153,10 @@ class Changed(BaseModel):
     fields: list[str]
 
 
+class Added(BaseModel):
+    ids: list[str]
+
+
 class Edits(BaseModel):
     edits: list[Edit]
 
@@ -178,6 +188,19 @@ class Catalog(BaseModel):
 
 class Problems(BaseModel):
     problems: list[str]
+
+
+class Summary(Problems):
+    items: int
+    slots: dict[str, int]
+    wearers: dict[str, int]
+    worlds: dict[str, int]
+    concerns: list[Concern] = Field(description="What a person should look at.")
+    source: str = Field(description="The kind of catalogue that was read.")
+    time: str | None = Field(description="When it was read, in ISO 8601.")
+    formats: list[str] = Field(description="Those for people that /v1/export can write.")
+    can_sync: bool
+    can_publish: bool
 
 
 class Learned(Problems):

@@ -7,13 +7,14 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
-from fastapi import FastAPI, Request, Security
+from fastapi import APIRouter, FastAPI, HTTPException, Request, Security
 from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
+from starlette.types import Lifespan
 
 from goeswith.errors import (
     DuplicateItemError,
@@ -23,9 +24,20 @@ from goeswith.errors import (
     StoreError,
     UnknownItemError,
 )
-from goeswith.server import editing, learning, openapi, reading, reporting, widget
+from goeswith.server import (
+    details,
+    dressing,
+    editing,
+    importing,
+    learning,
+    openapi,
+    reading,
+    reporting,
+    styling,
+    widget,
+)
 from goeswith.server.answers import Health
-from goeswith.server.guard import Guard
+from goeswith.server.guard import Guard, is_local_studio
 from goeswith.server.policy import Policy
 from goeswith.server.syncing import Schedule, age
 from goeswith.stylist import Stylist
@@ -35,6 +47,7 @@ STATIC = Path(__file__).with_name("static")
 PAGES = {"/": "studio.html", "/docs": "docs.html", "/widget.js": "widget.js"}
 STATUSES: dict[type, int] = {UnknownItemError: 404, DuplicateItemError: 409, ShopError: 502}
 POLL_SECONDS = 0.2
+Tagged = list[tuple[str, APIRouter]]
 
 
 class _App(FastAPI):
@@ -42,7 +55,9 @@ class _App(FastAPI):
         return self.openapi_schema or openapi.corrected(super().openapi())
 
 
-def create_app(stylist: Stylist, policy: Policy) -> FastAPI:
+def create_app(
+    stylist: Stylist, policy: Policy, importer: importing.Importer | None = None
+) -> FastAPI:
     schedule = Schedule(stylist, policy.sync_seconds or 0)
 
     @asynccontextmanager
@@ -54,28 +69,22 @@ def create_app(stylist: Stylist, policy: Policy) -> FastAPI:
             task.cancel()
         await asyncio.wait(tasks)
 
-    # FastAPI's own documentation pages load scripts from other hosts.
-    app = _App(
-        title="goeswith",
-        version="1",
-        description=openapi.DESCRIPTION,
-        docs_url=None,
-        redoc_url=None,
-        lifespan=lifespan,
-    )
-    public = {("GET", path) for path in (*PAGES, "/healthz", "/openapi.json")}
-    for tag, module in {"asking": reading, "widget": widget}.items():
-        routes = module.routes_of(stylist, policy)
-        app.include_router(routes, prefix="/v1", tags=[tag])
-        public |= {
-            (method, f"/v1{route.path}")
-            for route in routes.routes
-            if isinstance(route, APIRoute)
-            for method in route.methods or ()
-        }
-    token = [Security(HTTPBearer(auto_error=False))]  # for the document; `Guard` enforces it
-    for tag, module in {"editing": editing, "reporting": reporting, "learning": learning}.items():
-        app.include_router(module.routes_of(stylist), prefix="/v1", tags=[tag], dependencies=token)
+    importer = importer or importing.Importer(stylist.folder or Path())
+    importer.on_saved = stylist.reload
+    public = [
+        ("asking", reading.routes_of(stylist, policy)),
+        ("asking", styling.routes_of(stylist, policy)),
+        ("widget", widget.routes_of(stylist, policy)),
+    ]
+    locked = [
+        ("dressing", dressing.routes_of(stylist, policy)),
+        ("editing", editing.routes_of(stylist)),
+        ("reporting", details.routes_of(stylist, policy)),
+        ("reporting", reporting.routes_of(stylist)),
+        ("learning", learning.routes_of(stylist)),
+        ("learning", importing.routes_of(importer, policy)),
+    ]
+    app = assembled(policy, lifespan, public, locked)
 
     @app.get("/healthz", tags=["health"])
     async def health() -> Health:
@@ -88,6 +97,42 @@ def create_app(stylist: Stylist, policy: Policy) -> FastAPI:
             failed_syncs=schedule.failures,
         )
 
+    return app
+
+
+def assembled(
+    policy: Policy, lifespan: Lifespan[FastAPI], public: Tagged, locked: Tagged
+) -> FastAPI:
+    """An app with these routes under /v1, the pages and the guards."""
+    # FastAPI's own documentation pages load scripts from other hosts.
+    app = _App(
+        title="goeswith",
+        version="1",
+        description=openapi.DESCRIPTION,
+        docs_url=None,
+        redoc_url=None,
+        lifespan=lifespan,
+    )
+    tokenless = {("GET", path) for path in (*PAGES, "/healthz", "/openapi.json")}
+    tokenless.add(("POST", "/v1/session"))
+    for tag, routes in public:
+        app.include_router(routes, prefix="/v1", tags=[tag])
+        tokenless |= {
+            (method, f"/v1{route.path}")
+            for route in routes.routes
+            if isinstance(route, APIRoute)
+            for method in route.methods or ()
+        }
+    token = [Security(HTTPBearer(auto_error=False))]  # for the document; `Guard` enforces it
+    for tag, routes in locked:
+        app.include_router(routes, prefix="/v1", tags=[tag], dependencies=token)
+
+    @app.post("/v1/session", include_in_schema=False)
+    async def session(request: Request) -> dict[str, str]:
+        if not is_local_studio(request.scope, policy):
+            raise HTTPException(403, "Only the studio on the server's own machine gets the token.")
+        return {"token": policy.token}
+
     async def page(request: Request) -> FileResponse:
         return FileResponse(STATIC / PAGES[request.scope["path"]])
 
@@ -97,7 +142,7 @@ def create_app(stylist: Stylist, policy: Policy) -> FastAPI:
     app.mount("/static", StaticFiles(directory=STATIC))
     app.add_exception_handler(GoeswithError, _refuse)
     app.add_exception_handler(RequestValidationError, _refuse)
-    app.add_middleware(Guard, policy=policy, public=public, routes=app.routes)
+    app.add_middleware(Guard, policy=policy, public=tokenless, routes=app.routes)
     if policy.origins:
         app.add_middleware(
             CORSMiddleware, allow_origins=policy.origins, allow_methods=["GET", "POST"]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from copy import copy
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, File, Query
 
 from goeswith.pipeline.editing import Change
 from goeswith.ranking.decisions import Steer
@@ -24,6 +24,12 @@ def routes_of(live: Stylist) -> APIRouter:
     async def add(item: schemas.ItemFields) -> answers.Changed:
         """Add an item. It needs a title or a photo. An id that is taken gets a 409."""
         return await changed(item.id, lambda: live.add(item.id, **_fields(item)))
+
+    @routes.post("/photos", status_code=201)
+    async def add_photo(form: Annotated[schemas.NewPhoto, File()]) -> answers.Added:
+        """Add the piece in a photo, or each piece of an outfit. Adding it again changes nothing."""
+        data, how = await form.photo.read(), form.model_dump(include={"split", "slot"})
+        return answers.Added(ids=await writer.run(lambda: live.add_photos([opened(data)], **how)))
 
     @routes.patch("/items")
     async def edit(item: schemas.ItemFields) -> answers.Changed:

@@ -20,7 +20,7 @@ from goeswith.server.policy import (
 from goeswith.system.web import is_loopback
 
 BODY_LIMITS = {
-    **dict.fromkeys(["/v1/train", "/v1/update", "/v1/retrain"], MAX_CATALOG_BYTES),
+    **dict.fromkeys(["/v1/train", "/v1/update", "/v1/retrain", "/v1/imports"], MAX_CATALOG_BYTES),
     "/v1/events": MAX_EVENT_BYTES,
 }
 STATIC_PATH = "/static/"

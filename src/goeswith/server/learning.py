@@ -4,31 +4,24 @@ They open no path and no link that a request names. Each works on a stylist of i
 the served one keeps answering and taking edits.
 """
 
-import hashlib
-import shutil
 import tempfile
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Annotated
 
-import polars as pl
-from fastapi import APIRouter, File, Query, UploadFile
+from fastapi import APIRouter, File, Query
 
 from goeswith.catalog.schema import Catalog
 from goeswith.errors import GoeswithError
 from goeswith.pipeline.outcomes import Publication, Sync
-from goeswith.pipeline.overlay import catalog_rows
 from goeswith.ranking.filters import parse_filters
 from goeswith.server import answers, schemas
+from goeswith.server.uploads import kept, saved, with_photos
 from goeswith.server.work_queue import WorkQueue
 from goeswith.sources.catalogs import read_catalog
 from goeswith.stylist import Stylist
-from goeswith.system.files import cache_folder, write_file
 
 PATH_SETTINGS = {"word2vec"}
-MAX_NAME = 60
 
 
 def routes_of(live: Stylist) -> APIRouter:
@@ -51,13 +44,13 @@ def routes_of(live: Stylist) -> APIRouter:
             columns = _assignments(form.column)
             return Stylist.train(
                 _catalog(form, columns, live, scratch),
-                [_saved(file, scratch) for file in form.outfits] or None,
+                [saved(file, scratch) for file in form.outfits] or None,
                 model=form.model,
                 seed=form.seed,
-                rules=[_saved(file, scratch) for file in form.rules],
+                rules=[saved(file, scratch) for file in form.rules],
                 settings=_settings(form),
                 columns=columns,
-                vocabulary=_saved(form.vocabulary, scratch) if form.vocabulary else None,
+                vocabulary=saved(form.vocabulary, scratch) if form.vocabulary else None,
                 encoder=live.state.items.photos.encoder.name,
                 edits_from=store,
             )
@@ -83,8 +76,8 @@ def routes_of(live: Stylist) -> APIRouter:
         def work(scratch: Path) -> Stylist:
             stylist = Stylist.load(store)
             stylist.retrain(
-                [_saved(file, scratch) for file in form.outfits] or None,
-                rules=[_saved(file, scratch) for file in form.rules] or None,
+                [saved(file, scratch) for file in form.outfits] or None,
+                rules=[saved(file, scratch) for file in form.rules] or None,
                 settings=_settings(form),
             )
             return stylist
@@ -116,45 +109,8 @@ def routes_of(live: Stylist) -> APIRouter:
 def _catalog(
     form: schemas.CatalogUpload, columns: Mapping[str, str], stylist: Stylist, scratch: Path
 ) -> Catalog:
-    """The uploaded catalogue, in which a photo is one uploaded with it, or else the item's own."""
-    catalog = read_catalog(_saved(form.catalog, scratch), columns)
-    uploaded = {_name(photo.filename): _kept(photo) for photo in form.photos}
-    named = Counter(map(_name, catalog.items["image"].drop_nulls().unique()))
-    if shared := [name for name in uploaded if named[name] > 1]:
-        raise GoeswithError(
-            f"Several of the catalogue's photos are named {shared[0]}: rename them."
-        )
-    stored = dict(catalog_rows(stylist.state).select("id", "image").rows())
-    images, problems = [], list(catalog.problems)
-    for item, image in catalog.items.select("id", "image").rows():
-        images.append(image and (uploaded.get(_name(image)) or stored.get(item)))
-        if image and _name(image) != _name(images[-1]):
-            problems.append(f"{item}: its new photo was not uploaded, and the server fetches none")
-    items = catalog.items.with_columns(image=pl.Series(images, dtype=pl.String))
-    return replace(catalog, items=items, problems=problems, origin=None)
-
-
-def _name(path: str | None) -> str:
-    """A path's or a link's last part, as a name that any disk takes."""
-    name = PurePosixPath((path or "").replace("\\", "/").partition("?")[0]).name
-    safe = "".join(c if c.isalnum() or c in "._- " else "_" for c in name)
-    return safe[-MAX_NAME:].lstrip(".") or "upload"
-
-
-def _saved(upload: UploadFile, scratch: Path) -> Path:
-    path = Path(tempfile.mkdtemp(dir=scratch), _name(upload.filename))
-    with path.open("wb") as file:
-        shutil.copyfileobj(upload.file, file)
-    return path
-
-
-def _kept(photo: UploadFile) -> str:
-    """Later updates look at a photo's path again, so it goes where it will stay."""
-    data = photo.file.read()
-    folder = cache_folder() / "uploads" / hashlib.sha256(data).hexdigest()[:32]
-    if not (path := folder / _name(photo.filename)).exists():
-        write_file(path, data)
-    return path.absolute().as_posix()
+    catalog = read_catalog(saved(form.catalog, scratch), columns)
+    return with_photos(catalog, kept(form.photos), stylist, links=False)
 
 
 def _settings(form: schemas.Retraining) -> dict[str, str]:

@@ -20,7 +20,7 @@ REFUSALS = {
     502: "The shop could not be read or written.",
     503: "The store cannot be used just now.",
 }
-NAMING = {"item", "id", "items", "page", "queries"}  # fields that name items
+NAMING = {"item", "id", "items", "names", "page", "queries"}  # fields that name items
 SHOP_PATHS = {"/v1/sync", "/v1/publish"}
 
 

@@ -31,6 +31,7 @@ class Policy:
     hosts: tuple[str, ...] = ()
     public_columns: tuple[str, ...] = ()
     access_log: bool = True
+    allow_fetch: bool = False  # whoever has the token may have an address or a link read
     notice: str = ""
     holdout: float = 0.0  # the share of visitors to whom the widget shows nothing
     spread: float = 0.5
@@ -52,6 +53,10 @@ class Policy:
     @property
     def columns(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys([*PUBLIC_COLUMNS, *map(key, self.public_columns)]))
+
+    @property
+    def card_columns(self) -> tuple[str, ...]:
+        return (*self.columns, "label", "has_photo")
 
     @property
     def is_private(self) -> bool:

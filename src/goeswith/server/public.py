@@ -3,41 +3,42 @@
 from copy import copy
 from typing import Any
 
-import polars as pl
+import numpy as np
 from fastapi import Response
 
-from goeswith.catalog.describe import label
+from goeswith.catalog.outfits import Rows
 from goeswith.catalog.slots import ALL_SLOTS
 from goeswith.errors import UnknownItemError
 from goeswith.pipeline.answers import Matches
 from goeswith.pipeline.listing import Describer
 from goeswith.ranking.filters import Filters, parse_filters
+from goeswith.ranking.search import search
 from goeswith.server.bodies import as_json
 from goeswith.server.policy import Policy
 from goeswith.server.schemas import Filtering, SearchQuery
 from goeswith.stylist import Stylist
-
-SEARCHED = ("id", label(), "category", "color", "material", "pattern", "brand")
-MAX_WORDS = 12
 
 
 class PublicView:
     def __init__(self, live: Stylist, policy: Policy) -> None:
         self.stylist = copy(live)  # the live one may move on during a request
         self.index, self.columns = self.stylist.state.index, policy.columns
-        self.describe = Describer(self.index, (*self.columns, "label", "has_photo"))
+        self.describe = Describer(self.index, policy.card_columns)
+
+    def id_of(self, name: str) -> str | None:
+        """A draft or hidden item is as unknown as one that does not exist."""
+        try:
+            row = self.index.row(name)
+        except UnknownItemError:
+            return None
+        return self.index.ids[row] if self.index.visible[row] else None
 
     def ids(self, names: list[str]) -> list[str]:
-        """The items' ids. A draft or hidden item is as unknown as one that does not exist."""
         ids = []
         for name in names:
-            try:
-                row = self.index.row(name)
-            except UnknownItemError:
-                row = None
-            if row is None or not self.index.visible[row]:
+            if (item := self.id_of(name)) is None:
                 raise UnknownItemError(f"There is no item {name!r}: /v1/items lists the ids.")
-            ids.append(self.index.ids[row])
+            ids.append(item)
         return ids
 
     def filters(self, query: Filtering) -> Filters:
@@ -47,28 +48,13 @@ class PublicView:
         return as_json({"matches": self.describe.matches(found), "guesses": found.guesses})
 
     def search(self, query: SearchQuery) -> dict[str, Any]:
-        tests = [
-            pl.col("text").str.contains(word, literal=True)
-            for word in query.q.lower().split()[:MAX_WORDS]
-        ]
+        rows = found = search(self.index, self.stylist.state.vocabulary, query.q)
         if query.slot:
-            tests.append(pl.col("slot") == query.slot)
-        found = self._shown.filter(*tests) if tests else self._shown
-        page = found["id"].slice(query.offset, query.limit).to_list()
-        return {"items": self.describe.cards(page), "total": found.height}
+            rows = rows[self.index.items.slots[rows] == ALL_SLOTS.index(query.slot)]
+        page = [self.index.ids[row] for row in rows[query.offset :][: query.limit]]
+        cards = self.describe.cards(page)
+        return {"items": cards, "total": len(rows), "slots": self.slot_sizes(found)}
 
-    def slot_sizes(self) -> dict[str, int]:
-        sizes = dict(self._shown.group_by("slot").len().rows())
-        return {slot: sizes[slot] for slot in ALL_SLOTS if slot in sizes}
-
-    @property
-    def _shown(self) -> pl.DataFrame:
-        """The visible items, with the slots mixed as in a shop window."""
-
-        def shown() -> pl.DataFrame:
-            text = pl.concat_str(SEARCHED, separator=" ", ignore_nulls=True).str.to_lowercase()
-            turn = (pl.int_range(pl.len()) / pl.len()).over("slot")
-            visible = self.index.frame.filter(self.index.visible).select("id", "slot", text=text)
-            return visible.sort(turn, maintain_order=True)
-
-        return self.index.cached("search", shown, lasting=True)
+    def slot_sizes(self, rows: Rows) -> dict[str, int]:
+        sizes = np.bincount(self.index.items.slots[rows]).tolist()
+        return {slot: size for slot, size in zip(ALL_SLOTS, sizes, strict=False) if size}

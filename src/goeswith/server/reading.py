@@ -5,23 +5,23 @@ import json
 from collections.abc import Sequence
 from typing import Annotated, Any
 
+import numpy as np
 from fastapi import (
     APIRouter,
     File,
     HTTPException,
     Query,
-    Request,
     Response,
 )
 
 from goeswith.catalog.slots import ALL_SLOTS, wearable_together
 from goeswith.features.finding import find_garments
+from goeswith.knowledge.lexicon import ACTIVITIES
 from goeswith.pipeline.listing import without_mask
 from goeswith.pipeline.sketches import can_sketch
 from goeswith.ranking.filters import as_ids
 from goeswith.server import answers, schemas
 from goeswith.server.bodies import as_json, file_of, opened
-from goeswith.server.guard import is_local_studio
 from goeswith.server.policy import Policy
 from goeswith.server.public import PublicView
 from goeswith.server.schemas import combined
@@ -161,7 +161,7 @@ def routes_of(live: Stylist, policy: Policy) -> APIRouter:
 
     @routes.get("/items", response_model=answers.Page)
     async def search(query: Annotated[schemas.SearchQuery, Query()]) -> Response:
-        """Browse and search the catalogue."""
+        """Browse the catalogue, or search it by whole words and their synonyms, best first."""
         return as_json(PublicView(live, policy).search(query))
 
     @routes.get("/item", response_model=answers.Item)
@@ -180,24 +180,23 @@ def routes_of(live: Stylist, policy: Policy) -> APIRouter:
 
     @routes.get("/shop", response_model=answers.Shop)
     async def shop() -> Response:
-        """How many items each slot holds, which slots clash, and whether the store can sketch."""
+        """How many items each slot holds, which slots clash, and what can be asked of the store."""
         view = PublicView(live, policy)
+        frame = view.index.frame
         return as_json(
             {
-                "slots": view.slot_sizes(),
+                "slots": view.slot_sizes(np.flatnonzero(view.index.visible)),
                 "can_sketch": can_sketch(view.index),
                 "clashes": {
                     a: [b for b in ALL_SLOTS if not wearable_together(a, b)] for a in ALL_SLOTS
                 },
                 "notice": policy.notice,
+                "kind": "wardrobe" if view.stylist.state.reading.format == "photos" else "shop",
+                "occasions": ACTIVITIES,
+                "priced": frame["price"].null_count() < frame.height,
+                "sized": frame["size"].null_count() < frame.height,
             }
         )
-
-    @routes.post("/session", include_in_schema=False)
-    async def session(request: Request) -> dict[str, str]:
-        if not is_local_studio(request.scope, policy):
-            raise HTTPException(403, "Only the studio on the server's own machine gets the token.")
-        return {"token": policy.token}
 
     return routes
 

@@ -7,12 +7,16 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
+from goeswith.catalog.summary import summarise
+from goeswith.pipeline.export import FORMATS
 from goeswith.pipeline.listing import readable
 from goeswith.pipeline.report import Report
 from goeswith.ranking.filters import parse_filters
 from goeswith.server import answers, schemas
 from goeswith.server.bodies import as_json, file_of
+from goeswith.server.policy import MAX_PAGE
 from goeswith.server.work_queue import WorkQueue
+from goeswith.store.edits import Entry
 from goeswith.stylist import Stylist
 
 
@@ -25,6 +29,21 @@ def routes_of(live: Stylist) -> APIRouter:
         frame = live.state.index.frame
         page = readable(frame.slice(query.offset, query.limit))
         return as_json({"items": page.to_dicts(), "total": frame.height})
+
+    @routes.get("/summary")
+    def summary() -> answers.Summary:
+        """What was read, in a few counts, and what needs a look."""
+        reading, frame = (state := live.state).reading, state.index.frame
+        origin, platform = reading.origin, reading.format.lower()
+        return answers.Summary(
+            **vars(summarise(frame, MAX_PAGE)),
+            problems=reading.problems,
+            source=reading.format,
+            time=Entry(reading.time).date,
+            formats=["csv", *[platform] * (reading.export is not None and platform in FORMATS)],
+            can_sync=origin is not None,
+            can_publish=origin is not None and origin.admin,
+        )
 
     @routes.get("/problems")
     def problems() -> answers.Problems:

@@ -4,14 +4,17 @@ import socket
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
 import uvicorn
+from fastapi import FastAPI
 from threadpoolctl import threadpool_limits
 
 from goeswith.catalog.fields import PUBLIC_COLUMNS
 from goeswith.errors import GoeswithError
 from goeswith.pipeline.outcomes import NO_ORIGIN
 from goeswith.server.app import create_app
+from goeswith.server.first_run import FirstRun
 from goeswith.server.policy import Policy
 from goeswith.stylist import Stylist
 
@@ -34,15 +37,9 @@ ACCESS_LOG = {
 }
 
 
-def run(stylist: Stylist, policy: Policy, port: int, say: Callable[[str], None]) -> None:
-    if (
-        missing := set(policy.columns)
-        - set(PUBLIC_COLUMNS)
-        - set(stylist.state.index.frame.columns)
-    ):
-        raise GoeswithError(f"The catalogue has no column {min(missing)!r} to make public.")
-    if policy.sync_seconds and stylist.state.reading.origin is None:
-        raise GoeswithError(NO_ORIGIN)
+def run(served: Stylist | Path, policy: Policy, port: int, say: Callable[[str], None]) -> None:
+    """Serve a stylist, or a folder in which the studio is to make a store."""
+    app = FirstRun(served, policy) if isinstance(served, Path) else _checked_app(served, policy)
     family = socket.AF_INET6 if ":" in policy.host else socket.AF_INET
     try:
         listener = socket.create_server((policy.host, port), family=family, backlog=1024)
@@ -57,7 +54,7 @@ def run(stylist: Stylist, policy: Policy, port: int, say: Callable[[str], None])
     if policy.token_is_ours:
         say(f"Token for writes: {policy.token}")
     config = uvicorn.Config(
-        create_app(stylist, policy),
+        app,
         log_config=ACCESS_LOG,
         access_log=policy.access_log,
         server_header=False,
@@ -68,3 +65,12 @@ def run(stylist: Stylist, policy: Policy, port: int, say: Callable[[str], None])
     sys.setswitchinterval(0.0005)
     with threadpool_limits(1, "blas"), suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
+
+
+def _checked_app(stylist: Stylist, policy: Policy) -> FastAPI:
+    known = {*PUBLIC_COLUMNS, *stylist.state.index.frame.columns}
+    if missing := set(policy.columns) - known:
+        raise GoeswithError(f"The catalogue has no column {min(missing)!r} to make public.")
+    if policy.sync_seconds and stylist.state.reading.origin is None:
+        raise GoeswithError(NO_ORIGIN)
+    return create_app(stylist, policy)

@@ -101,11 +101,21 @@ class SimilarPhotoQuery(Similarity):
     query_slot: Slot | None = about("Only the photo's piece of this slot.", None)
 
 
-class CompleteQuery(Outfit, Filtering):
-    k: int = about("How many looks.", 3, ge=1, le=policy.MAX_LOOKS)
-    budget: Amount | None = about("The most that a whole look may cost.", None)
+class ForADay(Strict):
     temperature: float | None = about("In degrees Celsius.", None, allow_inf_nan=False)
     occasion: Text | None = about("Such as work, evening, sport or beach.", None)
+
+
+class Avoiding(Strict):
+    avoid: list[Id] = about("Pieces that give way to others.", [], max_length=policy.MAX_EXCLUDED)
+
+
+class Dressing(Outfit, ForADay, Filtering):
+    budget: Amount | None = about("The most that a whole look may cost.", None)
+
+
+class CompleteQuery(Dressing):
+    k: int = about("How many looks.", 3, ge=1, le=policy.MAX_LOOKS)
     extra: list[Extra] = about("The slots to add; by default what suits.", [], max_length=4)
 
 
@@ -210,6 +220,12 @@ class ItemFields(edit_model()):  # type: ignore[misc]
 
     id: Id = about(NAME)
     photo: Base64Bytes | None = about("The photo's bytes in Base64.", None)
+
+
+class NewPhoto(Strict):
+    photo: UploadFile = about("A garment, or a whole outfit.")
+    split: bool = about("Cut each garment out, and add it by itself.", False)
+    slot: Slot | None = about("By default, the photo tells.", None)
 
 
 class Reset(Strict):

@@ -15,7 +15,8 @@ HIDDEN = "hidden"
 OUTFIT = "saved outfit"  # the field of an entry whose subject is an outfit's ids
 REJECTED = "rejected"  # the value of such an entry, unless the outfit is saved
 STEER = "steer"  # the field of an entry whose subject is a kind of steering, and its names
-NO_ITEM = {OUTFIT, STEER}
+WORN = "worn"  # the field of an entry whose subject is a date, and the ids that were worn
+NO_ITEM = {OUTFIT, STEER, WORN}
 DATED_AFTER = 10**9  # the edits of a migrated store are only numbered
 Key = tuple[str, str]  # an item's id or some names as JSON, and a field
 

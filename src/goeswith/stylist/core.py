@@ -2,16 +2,13 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 
 from goeswith.errors import GoeswithError
 from goeswith.pipeline.session import Session
 from goeswith.pipeline.state import State
-
-if TYPE_CHECKING:
-    pass
 
 Ids = str | Iterable[str]
 MAX_LOOKS = 100

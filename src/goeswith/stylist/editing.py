@@ -1,14 +1,13 @@
 """The verbs that change items by hand."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from typing import Any, cast
 
-from goeswith.pipeline import editing
+from goeswith.catalog.slots import check_slot
+from goeswith.pipeline import adding, editing, training
 from goeswith.pipeline.editing import Change, Edit
 from goeswith.pipeline.queries import Photo
 from goeswith.stylist.core import Core
-
-if TYPE_CHECKING:
-    pass
 
 
 class Editing(Core):
@@ -27,6 +26,46 @@ class Editing(Core):
             DuplicateItemError: The id is taken.
         """
         return Change.of(self._session.edit(lambda now: editing.add(now, str(item), photo, fields)))
+
+    def add_photos(
+        self, photos: Photo | Iterable[Photo], *, split: bool = False, slot: str | None = None
+    ) -> list[str]:
+        """Add pieces from their photos alone. A photo that was added before is not added again.
+
+        A small wardrobe's model is fitted again as the wardrobe grows, and the store saved.
+
+        Args:
+            photos: One or several paths, bytes or PIL images.
+            split: Cut each garment out of a photo of a whole outfit, and add it by itself.
+            slot: The pieces' slot; by default each photo tells.
+
+        Returns:
+            The pieces' ids, by which `item` tells what each was taken for.
+        """
+        from goeswith.pipeline.cutouts import pieces_in
+
+        many = isinstance(photos, Iterable) and not isinstance(photos, str | bytes)
+        given, slot = cast("list[Photo]", photos if many else [photos]), slot and check_slot(slot)
+        pieces = [piece for photo in given for piece in pieces_in(photo, slot, split=split)]
+        with self._session.writing:
+            self._session.edit(lambda now: adding.added(now, pieces))
+            if adding.has_outgrown_its_model(self.state):
+                self._session.state = training.refit(self.state, "cpu")
+                if self.folder:
+                    self.save(self.folder)
+        return list(dict.fromkeys(piece.id for piece in pieces))
+
+    def rename(self, item: str, title: str) -> Change:
+        """Give an item a new title, as `edit` would. Its id stays.
+
+        Args:
+            item: An id, or a style's handle for all its colourways.
+            title: What to call it.
+
+        Returns:
+            What changed.
+        """
+        return self.edit(item, title=title)
 
     def edit(self, item: str, *, photo: Photo | None = None, **fields: Any) -> Change:
         """Change an item. A price or stock set so lasts until the catalogue changes it.

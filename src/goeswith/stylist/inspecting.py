@@ -1,20 +1,19 @@
 """The verbs that show what a store holds."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polars as pl
 
 from goeswith.catalog.outfits import rows_of
+from goeswith.catalog.slots import ALL_SLOTS, check_slot
 from goeswith.errors import GoeswithError
 from goeswith.knowledge.rules import statistics
 from goeswith.knowledge.rules.statistics import RuleStatistics
 from goeswith.models.base import History
 from goeswith.pipeline import listing
 from goeswith.pipeline.state import State
+from goeswith.ranking.search import search
 from goeswith.stylist.core import Core, whole
-
-if TYPE_CHECKING:
-    pass
 
 
 class Inspecting(Core):
@@ -34,6 +33,42 @@ class Inspecting(Core):
         """
         index = self.state.index
         return listing.readable(index.frame.slice(index.row(item), 1)).row(0, named=True)
+
+    def search(self, words: str, *, slot: str | None = None, k: int | None = None) -> list[str]:
+        """Find items by whole words and their synonyms. Drafts and hidden items are left out.
+
+        Args:
+            words: Such as "grey pants for men", or an id. An item must fit them all.
+            slot: Only items of this slot.
+            k: The most to give; by default all.
+
+        Returns:
+            Their ids, the best fit first.
+        """
+        state = self.state
+        rows = search(state.index, state.vocabulary, str(words))
+        if slot:
+            rows = rows[state.items.slots[rows] == ALL_SLOTS.index(check_slot(slot, ALL_SLOTS))]
+        return (
+            state.items.frame["id"]
+            .gather(rows if k is None else rows[: whole("k", k, 1)])
+            .to_list()
+        )
+
+    def cutout(self, item: str) -> bytes | None:
+        """Give an item's garment without the rest of its photo, as for a collage.
+
+        Args:
+            item: Its id.
+
+        Returns:
+            A WebP with a clear background, or None if it has no photo.
+        """
+        from goeswith.pipeline.cutouts import cutout
+
+        items = (index := self.state.index).items
+        digest, slot = items.frame.select("_photo", "slot").row(index.row(item))
+        return digest and cutout(items.photos, digest, slot)
 
     def thumbnail(self, item: str) -> bytes | None:
         """Give an item's photo, at most 512 pixels a side.

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from goeswith.catalog.schema import Catalog
 from goeswith.catalog.tables import TableSource
@@ -24,9 +24,6 @@ from goeswith.store.edits import Edits, timestamp
 from goeswith.store.folder import Store
 from goeswith.store.snapshot import Config
 from goeswith.stylist.core import Core, whole
-
-if TYPE_CHECKING:
-    pass
 
 
 class Learning(Core):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 from goeswith.catalog.tables import TableSource
 from goeswith.errors import GoeswithError
@@ -16,9 +16,6 @@ from goeswith.sources.orders import read_order_values
 from goeswith.store.event_log import KEPT_DAYS, EventLog
 from goeswith.store.link_log import LinkLog
 from goeswith.stylist.core import MAX_LOOKS, Core, whole
-
-if TYPE_CHECKING:
-    pass
 
 
 class Selling(Core):

@@ -24,12 +24,9 @@ CUTS = {
     "sweater": Cut("top", "knit", 75, Bodice(58, 23, 23, 21, 60, ribbed=True).draw),
     "turtleneck": Cut("top", "knit", 65, Bodice(60, 19, 17, 19, 62, "roll").draw),
     "cardigan": Cut("top", "knit", 79, Bodice(56, 22, 22, 21, 58, "v", True, True).draw),
-    "sweatshirt": Cut("top", "cotton", 49, Bodice(60, 24, 24, 22, 60, ribbed=True).draw),
     "jeans": Cut("bottom", "denim", 79, Legs(riveted=True).draw),
     "wide trousers": Cut("bottom", "linen", 85, Legs(106, 24, creased=True).draw),
     "tailored trousers": Cut("bottom", "wool", 95, Legs(100, 10, creased=True).draw),
-    "chinos": Cut("bottom", "cotton", 69, Legs(102, 12).draw),
-    "joggers": Cut("bottom", "cotton", 49, Legs(102, 8).draw),
     "shorts": Cut("bottom", "cotton", 45, Legs(44, 22).draw),
     "pleated skirt": Cut("bottom", "silk", 89, Skirt(78, 35, 7).draw),
     "mini skirt": Cut("bottom", "wool", 49, Skirt(42, 26).draw),
@@ -47,9 +44,6 @@ CUTS = {
     ),
     "jacket": Cut(
         "outerwear", "denim", 99, Bodice(54, 23, 22, 21, 58, "collar", True, pockets=True).draw
-    ),
-    "wool coat": Cut(
-        "outerwear", "wool", 229, Bodice(100, 23, 23, 26, 64, "lapel", True, pockets=True).draw
     ),
     "sneakers": Cut("shoes", "cotton", 79, extras.sneakers),
     "sandals": Cut("shoes", "leather", 59, extras.sandals),
@@ -69,5 +63,5 @@ COLOURS = {
     "olive": "#6a6b3c", "chocolate": "#5a3d2e", "camel": "#bb9063", "burgundy": "#6e2234",
     "emerald": "#1f5f4d", "silver grey": "#b8babf", "black": "#26252a", "charcoal": "#4b4d54",
     "blush": "#ecc0bb", "lilac": "#bfadd6", "lemon yellow": "#f1e19a", "sage": "#a4b597",
-    "sand": "#dac9ad",
+    "sand": "#dac9ad", "grey": "#9a9b9f",
 }  # fmt: skip

@@ -1,0 +1,93 @@
+// Calls to the server. Paths are relative, so the studio works under any prefix.
+
+import { encoded } from "./address.js";
+import { shared } from "./shared.js";
+
+const JARGON = /`|--|_|\/v1\//; // marks a remedy that is for programmers
+const OWN_PAGE = { referrerPolicy: "same-origin" }; // or the browser hides who is asking
+export const token = shared(sessionStorage.getItem("token"));
+export const tokenRequest = shared(null); // what the sign-in dialog is to answer
+export const writes = shared(0); // counts them, so that what is shown is read again
+
+export const url = (path, query = {}) => `v1/${path}?${encoded(query)}`;
+
+export class Failure extends Error {
+  constructor(message, status = 400) {
+    super(message);
+    this.status = status;
+    this.mayPass = [0, 401, 409, 429].includes(status) || status >= 500;
+  }
+}
+
+function inWords(status, detail = "") {
+  if (status === 404 && detail.startsWith("There is no item")) {
+    return "This piece is hidden, or is no longer in the catalogue.";
+  }
+  if (status === 422) return `Check ${detail.replace(/^([^:.]*)[^:]*: Input/, "the $1: it")}`;
+  const [, cause, remedy] = detail.match(/^(.*): (.*)$/s) ?? [];
+  if (JARGON.test(remedy ?? "")) return `${cause}.`;
+  return detail || "Something went wrong on the server.";
+}
+
+function setToken(value) {
+  if (value) sessionStorage.setItem("token", value);
+  else sessionStorage.removeItem("token");
+  token.set(value);
+}
+
+// Only the studio on the server's own machine is given the token.
+export async function claimToken() {
+  const response = await fetch("v1/session", { ...OWN_PAGE, method: "POST" }).catch(() => null);
+  if (response?.ok) setToken((await response.json()).token);
+  return response?.ok;
+}
+
+let signingIn = null; // shared by all the calls that were refused together
+function signIn() {
+  const refused = Boolean(token.get());
+  const ask = async () => {
+    if (await claimToken()) return;
+    setToken(await new Promise((answer) => tokenRequest.set({ answer, refused })));
+    tokenRequest.set(null);
+    if (!token.get()) throw new Failure("Sign in to do this.", 401);
+  };
+  return (signingIn ??= ask().finally(() => (signingIn = null)));
+}
+
+// `form` is sent as a form of files and fields, and `json` as itself.
+export async function send(method, path, { query, form, json } = {}) {
+  const headers = { authorization: `Bearer ${token.get()}` };
+  if (json) headers["content-type"] = "application/json";
+  const body = form ? formOf(form) : JSON.stringify(json);
+  const response = await fetch(url(path, query), { ...OWN_PAGE, method, headers, body }).catch(
+    () => {
+      throw new Failure("The server cannot be reached.", 0);
+    },
+  );
+  if (response.ok) return response;
+  if (response.status === 401) {
+    await signIn();
+    return send(method, path, { query, form, json });
+  }
+  const { detail } = await response.json().catch(() => ({}));
+  throw new Failure(inWords(response.status, detail), response.status);
+}
+
+// A question about stored items, or with `photo` about an uploaded one.
+export const askRaw = (path, query, photo) =>
+  photo ? send("POST", path, { query, form: { photo } }) : send("GET", path, { query });
+export const ask = async (...question) => (await askRaw(...question)).json();
+
+export async function write(method, path, content) {
+  const response = await send(method, path, content);
+  writes.set(writes.get() + 1);
+  return response.json();
+}
+
+function formOf(fields) {
+  const form = new FormData();
+  for (const [name, value] of Object.entries(fields)) {
+    for (const one of [value].flat()) if (one != null && one !== "") form.append(name, one);
+  }
+  return form;
+}

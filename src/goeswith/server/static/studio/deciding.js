@@ -1,0 +1,57 @@
+// What a person decides about a look or a piece. Each says what it did, and offers the way back.
+
+import { lookLink } from "./address.js";
+import { Failure, write } from "./api.js";
+import { say } from "./controls.js";
+import { isoToday } from "./words.js";
+
+const judge = (items, rejected) => write("POST", "outfits", { json: { items, rejected } });
+const forget = (item) => write("DELETE", "outfits", { query: { item } });
+const wear = (items, date) => write("POST", "wears", { json: { items, date } });
+const unwear = (item, date) => write("DELETE", "wears", { query: { item, date } });
+const edit = (id, fields) => write("PATCH", "items", { json: { id, ...fields } });
+const reset = (id, field) => write("POST", "reset", { json: { id, field } });
+const steer = ({ kind, names, strength }) =>
+  write("POST", "steering", { json: { kind, names, strength } });
+const unsteer = ({ kind, names }) => write("DELETE", "steering", { query: { kind, name: names } });
+
+async function told(done, text, undo) {
+  await done;
+  say(text, undo);
+}
+
+export const saveLook = (ids) => told(judge(ids, false), "Look saved.", () => forget(ids));
+export const rejectLook = (ids) =>
+  told(judge(ids, true), "That look will not come back.", () => forget(ids));
+export const forgetLook = ({ ids, saved }) =>
+  told(forget(ids), saved ? "Look deleted." : "It may be offered again.", () => judge(ids, !saved));
+
+export function replaceLook(before, after) {
+  const replace = (old, fresh) => judge(fresh, false).then(() => forget(old));
+  return told(replace(before, after), "Changes saved.", () => replace(after, before));
+}
+
+export const wearLook = (ids, date = isoToday()) =>
+  told(wear(ids, date), "Noted. These pieces get a rest.", () => unwear(ids, date));
+export const forgetWear = ({ ids, date }) =>
+  told(unwear(ids, date), "Marked as not worn.", () => wear(ids, date));
+
+export const setSteer = (own, text) => told(steer(own), text, () => unsteer(own));
+export const dropSteer = (own) => told(unsteer(own), "Taken back.", () => steer(own));
+
+export const correct = (id, fields) => told(edit(id, fields), "Saved.");
+export const hide = (id, text) => told(edit(id, { hidden: true }), text, () => reset(id, "hidden"));
+export const dropEdit = ({ id, field, value }) =>
+  told(
+    reset(id, field),
+    field === "hidden" ? "It is back." : "Taken back.",
+    field === "photo" ? null : () => edit(id, { [field]: value }),
+  );
+
+export async function copyLink(ids) {
+  const href = new URL(lookLink(ids), location).href;
+  await (navigator.clipboard?.writeText(href) ?? Promise.reject()).catch(() => {
+    throw new Failure(`This browser lets no page copy. Here is the link: ${href}`);
+  });
+  say("Link copied.");
+}

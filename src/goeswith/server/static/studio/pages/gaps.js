@@ -1,0 +1,88 @@
+// What to buy or stock next, and the pieces that have no good partner.
+
+import { html } from "../../vendor/preact.js";
+import { address, change, itemLink } from "../address.js";
+import { url } from "../api.js";
+import { Empty, Heading, Loaded, Select } from "../controls.js";
+import { isWardrobe, shop, useAnswer } from "../hooks.js";
+import { Paged } from "../paging.js";
+import { Brief, Photo, Picture, nameOf } from "../pieces.js";
+import { SLOTS, capital, count, dotted } from "../words.js";
+
+const FINISHING = ["shoes", "outerwear"];
+
+export function Gaps() {
+  const occasion = address.use().get("occasion");
+  const answer = useAnswer("gaps", { occasion });
+  const about = answer.data?.estimated ? "about " : "";
+  const looks = (number, kind = "") => `${about}${count(number, `${kind}look`)}`;
+  const gap = (items) => (piece) =>
+    html`<li class="gap" key="${piece.caption} ${piece.wearer}">
+      <${Sketch} caption=${piece.caption} />
+      <div class="stack tight">
+        <h3>${dotted(capital(piece.caption), capital(piece.wearer))}</h3>
+        <p class="gain">
+          ${FINISHING.includes(piece.slot) ? "Completes" : "Adds"} ${looks(piece.looks)}
+        </p>
+        <p class="muted">Wear it with</p>
+        <div class="colourways">
+          ${piece.partners.map((id) => html`<a href=${itemLink(id)} aria-label=${nameOf(items[id])} title=${nameOf(items[id])}><${Photo} item=${items[id]} /></a>`)}
+        </div>
+      </div>
+    </li>`;
+  const page = ({ pieces, unmatched, unmatched_count, items }) => html`
+    ${
+      pieces.length
+        ? html`<ul class="gaps">
+            ${pieces.map(gap(items))}
+          </ul>`
+        : html`<${Empty} icon="spark" title="No staple would add a look" />`
+    }
+    <h2>
+      ${unmatched_count ? `${count(unmatched_count, "piece")} with no good partner` : "Every piece has a good partner"}
+    </h2>
+    ${unmatched.length > 0 && html`<${Paged} kind="rows panel" size=${20} Page=${Unmatched} entries=${unmatched} items=${items} />`}
+  `;
+  return html`
+    <${Heading}
+      title=${isWardrobe() ? "What to buy next" : "Gaps in the range"}
+      about=${answer.data ? `These pieces make ${looks(answer.data.looks, "good ")}. Here is what would add the most.` : "…"}
+    >
+      <${Select}
+        aria-label="Occasion"
+        options=${shop.get().occasions}
+        blank="Any occasion"
+        value=${occasion}
+        onChange=${(event) => change({ occasion: event.target.value })}
+      />
+    <//>
+    <${Loaded} answer=${answer} tiles="6">${page}<//>
+  `;
+}
+
+const Sketch = ({ caption }) =>
+  html`<${Picture}
+    kind="drawn"
+    sources=${[url("staple", { caption })]}
+    alt="A sketch of ${caption}"
+  />`;
+
+const Unmatched = ({ entries, items }) =>
+  entries.map(
+    ({ id, slot, caption }) =>
+      html`<li key=${id}>
+        <div class="both">
+          <${Brief} item=${items[id]} about="No good partner in ${SLOTS[slot]}" />
+          ${
+            caption &&
+            html`<span class="brief">
+              <${Sketch} caption=${caption} />
+              <span
+                ><span class="name">${capital(caption)}</span
+                ><span class="muted">would suit it</span></span
+              >
+            </span>`
+          }
+        </div>
+      </li>`,
+  );

@@ -1,0 +1,25 @@
+// The first page of a studio that has no store yet.
+
+import { html } from "../../vendor/preact.js";
+import { startAt } from "../address.js";
+import { useTitle } from "../controls.js";
+import { Importer } from "../importer.js";
+import { PhotoDrops } from "./add.js";
+
+export function Welcome() {
+  useTitle("Welcome");
+  return html`
+    <header class="welcome">
+      <span class="wordmark">goeswith</span>
+      <h1>What shall we dress?</h1>
+    </header>
+    <section class="panel">
+      <h2>My own wardrobe</h2>
+      <${PhotoDrops} onAdd=${() => startAt("add")} />
+    </section>
+    <section class="panel">
+      <h2>A shop</h2>
+      <${Importer} onStart=${() => startAt("catalogue")} />
+    </section>
+  `;
+}

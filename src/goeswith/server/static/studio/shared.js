@@ -1,0 +1,22 @@
+// A value that outlives any one page, and that redraws whatever uses it.
+
+import { useLayoutEffect, useState } from "../vendor/preact.js";
+
+export function shared(value) {
+  const users = new Set();
+  return {
+    get: () => value,
+    set(next) {
+      value = next;
+      users.forEach((redraw) => redraw({}));
+    },
+    use() {
+      const [, redraw] = useState();
+      useLayoutEffect(() => {
+        users.add(redraw);
+        return () => users.delete(redraw);
+      }, []);
+      return value;
+    },
+  };
+}
