@@ -289,7 +289,7 @@ def test_a_wardrobe_from_nothing_on_a_phone(page, serve, catalog, tmp_path):
     expect(cards.first.locator("img").first).to_have_attribute("src", re.compile("cutout"))
     cards.first.get_by_role("button", name="Wore it").click()
     expect(cards.first.get_by_role("button", name="Worn today")).to_be_visible()
-    cards.nth(1).get_by_role("button", name="Not for me").click()
+    cards.last.get_by_role("button", name="Not for me").click()
     expect(page.locator(".look-card.faded")).to_have_count(1)
     page.reload()
     expect(cards.first.get_by_role("button", name="Worn today")).to_be_visible()
