@@ -15,7 +15,8 @@ from goeswith.sources.catalogs import read_catalog
 SEED, MAX_EPOCHS = 0, 100
 SPLITS = {"mango": "44/8/48", "fashionvc": "own"}
 PATIENCE = {"mango": 4, "fashionvc": 2}  # FashionVC's epochs are eight times as long
-RATES, PIXEL_RATES = (1e-3, 3e-4, 3e-3), (6e-4, 2e-3, 2e-4)
+RATES, LOW_RATES, PIXEL_RATES = (1e-3, 3e-3, 3e-4), (1e-3, 3e-4, 1e-4), (6e-4, 2e-3, 2e-4)
+DELICATE = ["dbpr", "akd-dbpr-q", "akd-dbpr-p", "bpr-dae", "bi-lstm", "outfit-transformer"]
 ON_TEXT = [
     "dbpr", "akd-dbpr-q", "akd-dbpr-p", "bpr-dae", "exibr", "ibr-vc", "mgcm-t", "type-aware",
     "outfit-transformer",
@@ -61,7 +62,8 @@ def jobs() -> list[Job]:
     """In order of their worth for their cost."""
 
     def at(data: str, rows: list[str], rates: tuple = (None,)) -> list[Job]:
-        return [Job(data, row, rate) for rate in rates for row in rows]
+        grids = {row: LOW_RATES if rates is RATES and row in DELICATE else rates for row in rows}
+        return [Job(data, row, grids[row][n]) for n in range(len(rates)) for row in rows]
 
     return [
         *at("mango", [*DEFAULTS, "pop", "rand"]),

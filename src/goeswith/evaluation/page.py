@@ -7,12 +7,14 @@ from html import escape
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
+from goeswith.errors import missing_extra
 from goeswith.evaluation.result import Result
 from goeswith.system.terminal import Grid
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+NO_CHARTS = f"<p>{escape(str(missing_extra('A chart', 'torch')))}</p>"
 STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1d1b19; max-width: 66rem }
 body { margin: 2rem auto; padding: 0 1rem }
@@ -43,7 +45,7 @@ def page(
     ]
     for title, draw, shown in charts:
         if shown:
-            chart = draw(shown) if find_spec("matplotlib") else "<p>Charts need matplotlib.</p>"
+            chart = draw(shown) if find_spec("matplotlib") else NO_CHARTS
             parts.append(f"<h2>{title}</h2>{chart}")
     if sheet:
         rows = "".join(_pictures(label, jpegs) for label, jpegs in sheet.items())

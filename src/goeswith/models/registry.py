@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 from goeswith.errors import GoeswithError
 from goeswith.models import custom
 from goeswith.models.base import Model
+from goeswith.system.devices import need_torch
 from goeswith.system.validation import validate
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
 FRACTIONS = {"alpha", "dropout"}
+NUMPY_MODELS = ("plus.", "published.blind")
 DEFAULT_MODEL = "mgcm-plus"
 MODELS: dict[str, tuple[str, dict[str, Any]]] = {
     "mgcm-plus": ("plus.model.MgcmPlus", {}),
@@ -51,6 +53,8 @@ def model_class(name: str) -> type[Model]:
             f"There is no model {name!r}: use one of {', '.join(MODELS)}, or package.module:Class."
         )
     module, _, attribute = MODELS[name][0].rpartition(".")
+    if not module.startswith(NUMPY_MODELS):
+        need_torch(f"The model {name}")
     found: type[Model] = getattr(importlib.import_module(f"goeswith.models.{module}"), attribute)
     return found
 

@@ -22,6 +22,7 @@ from goeswith.errors import GoeswithError
 from goeswith.models.base import Arrays, History
 from goeswith.system.files import cache_folder, write_file
 from goeswith.system.progress import track
+from goeswith.system.threads import cores
 
 log = logging.getLogger("goeswith")
 Step = tuple[str, Tensor]  # an optimiser's name, and the loss for it to descend
@@ -65,11 +66,14 @@ def seeded(*seed: int) -> Iterator[np.random.Generator]:
     # Otherwise threads add up the gradient of an indexed tensor in whatever order they finish.
     torch.set_deterministic_debug_mode("warn")
     filled, memory.fill_uninitialized_memory = memory.fill_uninitialized_memory, False  # for speed
+    threads = torch.get_num_threads()
+    torch.set_num_threads(min(threads, cores()))  # torch does not see a container's limit
     try:
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(int(rng.integers(2**62)))
             yield rng
     finally:
+        torch.set_num_threads(threads)
         torch.set_deterministic_debug_mode(before)
         memory.fill_uninitialized_memory = filled
 

@@ -11,6 +11,7 @@ from PIL import Image
 from goeswith.errors import GoeswithError
 from goeswith.features.encoders.base import Pixels
 from goeswith.features.hub import MODEL_FILES
+from goeswith.system.devices import need_torch
 
 FILES = (*MODEL_FILES, "preprocessor_config.json")
 
@@ -19,6 +20,7 @@ class Pretrained:
     """It sees the crop around the garment as it is, and does not use the mask."""
 
     def __init__(self, folder: Path, tag: str, device: str) -> None:
+        need_torch("An image encoder other than DINOv2")
         import torch
         from transformers import AutoImageProcessor, AutoModel
 

@@ -36,6 +36,7 @@ class OutfitTransformerSettings(LoopSettings):
     heads: int = 16
     dropout: float = 0.4  # of the frozen features
     margin: float = 2.0
+    hardest: float = 0.0  # the hardest negative's weight: at the paper's 1, embeddings collapse
 
     def __post_init__(self) -> None:
         if self.dimensions % (2 * self.heads):
@@ -107,7 +108,8 @@ class OutfitTransformerNetwork(OutfitNetwork):
         drawn = (torch.rand_like(apart) * rivals).topk(min(NEGATIVES, len(items))).indices
         hinges = self.settings.margin + apart.gather(1, answers[:, None]) - apart.gather(1, drawn)
         counted = rivals.gather(1, drawn)
-        return mean(hinges.relu()[counted]) + (hinges.relu() * counted).amax(dim=1).mean()
+        hardest = (hinges.relu() * counted).amax(dim=1).mean()
+        return mean(hinges.relu()[counted]) + self.settings.hardest * hardest
 
     def _read(self, tokens: Tensor, items: Tensor, members: Tensor) -> Tensor:
         """Each token, once it has attended to its outfit's members."""
