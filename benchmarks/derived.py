@@ -78,7 +78,7 @@ def write_store(real: Stylist, size: int, folder: Path) -> None:
         def embed(self, items: Items) -> dict:
             rows = items.frame["id"].cast(pl.Int64).to_numpy()
             own, other = take(index.vectors, first[rows]), take(index.vectors, second[rows])
-            blended = ("content", "profile", "style", "versatility")
+            blended = own.keys() & {"content", "profile", "style", "prior", "versatility"}
             return own | {n: share[rows] * own[n] + (1 - share[rows]) * other[n] for n in blended}
 
     number = pl.int_range(size).cast(pl.String)
@@ -92,9 +92,6 @@ def write_store(real: Stylist, size: int, folder: Path) -> None:
         index.model.name, index.model.settings, index.model.parameters, index.model.rules
     )
     items = Items(frame, index.items.photos)
-    vectors, approximate = embed_all(model, items)
-    training = replace(real.state.training, outfits=index.outfits.clear())
-    large = replace(
-        real.state, training=training, items=items, vectors=vectors, approximate=approximate
-    )
+    training = replace(real.state.training, outfits=real.state.training.outfits.clear())
+    large = replace(real.state, training=training, items=items, vectors=embed_all(model, items))
     Session(large).save(folder)

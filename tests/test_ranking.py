@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 
 from goeswith import GoeswithError, Stylist
 from goeswith.catalog.slots import SLOTS
-from goeswith.models import approximate
 
 
 @pytest.fixture(scope="module")
@@ -190,24 +189,3 @@ assert stylist.match(sys.argv[2])[0].reasons and stylist.complete(sys.argv[2])
 assert not {"torch", "transformers", "onnxruntime", "cv2", "scipy"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script, trained, catalog["id"][0]], check=True)
-
-
-@pytest.mark.slow
-def test_a_large_slot_is_searched_by_its_index(shop, catalog, monkeypatch, tmp_path):
-    monkeypatch.setattr(approximate, "LARGE", 3000)
-    monkeypatch.setattr(approximate, "SAMPLE", 1000)
-    rng, words = np.random.default_rng(0), sorted(set(" ".join(catalog["title"]).split()))
-    titles = [" ".join(rng.choice(words, 5)) for _ in range(4000)]
-    more = pl.DataFrame(
-        {"id": map(str, range(4000)), "title": titles, "slot": "bottom", "price": range(4000)}
-    )
-    items = pl.concat([catalog.drop("image"), more], how="diagonal")
-    Stylist.train(items.head(-50), shop / "outfits.csv", epochs=2).save(tmp_path / "store")
-    stylist = Stylist.load(tmp_path / "store")
-    stylist.update(items)
-    assert stylist.state.index.approximate.saved
-    cheap, found = ids_in(items.filter(pl.col("price") <= 3000), "bottom"), []
-    for top in ids_in(catalog, "top")[:20]:
-        exact = {cheap[n] for n in np.argsort(-stylist.scores([top], cheap)[0])[:10]}
-        found.append(len(exact & {m.id for m in stylist.match(top, slot="bottom", max_price=3000)}))
-    assert np.mean(found) >= 9.5

@@ -16,6 +16,7 @@ from goeswith.catalog.slots import SLOTS, check_slot
 from goeswith.errors import GoeswithError
 from goeswith.features.items import Items
 from goeswith.knowledge.rules.rule import Rule
+from goeswith.system.sparse import Sparse
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -69,6 +70,7 @@ class Model(ABC):
     Settings: ClassVar[type]
     shipped_rules: ClassVar[str] = "paper"
     has_template: ClassVar[bool] = False  # one that sketches can be composed from
+    searchable: ClassVar[bool] = False  # by its `keys`, where a slot is too large to score whole
     spread: ClassVar[float | None] = None  # of its scores, if it is the same for any catalogue
 
     def __init__(self, name: str, settings: Any, parameters: Parameters, rules: list[Rule]) -> None:
@@ -120,16 +122,19 @@ class Model(ABC):
         ]
         return unit(np.hstack([part for part in parts if part.dtype.kind == "f"] or parts))
 
-    def keys(self, vectors: Arrays) -> Scores | None:
-        """Compact vectors whose product with a query's probe is near the score, if there are."""
-        return None
+    def keys(self, vectors: Arrays) -> Scores:
+        """If it is `searchable`, a score is near the product of a query's probe and a candidate's
+        key, plus that of their sparse ones."""
+        raise NotImplementedError
 
     def probes(self, queries: Arrays, own: int, slot: int) -> Scores:
         raise NotImplementedError
 
-    def beyond_keys(self, queries: Arrays, own: int, candidates: Arrays, slot: int) -> Rows:
-        """The candidates that may score well for a reason that `keys` do not hold."""
-        return np.zeros(0, np.intp)
+    def sparse_keys(self, vectors: Arrays) -> Sparse:
+        raise NotImplementedError
+
+    def sparse_probes(self, queries: Arrays, own: int, slot: int) -> Sparse:
+        raise NotImplementedError
 
     def scored_rules(self) -> list[Rule]:
         """The rules that take part in the score."""

@@ -79,6 +79,6 @@ def _combined(reader: State, trainer: State) -> State:
             facts=reader.reading.facts,
             redo=True,
         ).items
-    vectors, approximate = embed_all(training.model, items)
-    both = replace(reader, training=training, items=items, vectors=vectors, approximate=approximate)
+    vectors = embed_all(training.model, items)
+    both = replace(reader, training=training, items=items, vectors=vectors)
     return refit_if_blind(both, None)

@@ -61,13 +61,13 @@ def _from_format_1(old: State, edits: Edits) -> State:
     training = replace(
         old.training, model=old.training.model.recalibrated(items), counts=count_inputs(items)
     )
-    state = State(reading, training, edits, items, originals, old.vectors, old.approximate)
+    state = State(reading, training, edits, items, originals, old.vectors)
     if default:
         return _refitted(state)
     places = items.frame.join(unchanged, on="id", how="left", maintain_order="left")["_row"]
     carried = places.cast(pl.Int64).fill_null(-1).to_numpy().astype(np.intp)
-    vectors, approximate = embed_new(training.model, items, carried, old)
-    return replace(state, vectors=vectors, approximate=approximate)
+    vectors = embed_new(training.model, items, carried, old)
+    return replace(state, vectors=vectors)
 
 
 def _processed(old: State, rows: pl.DataFrame, facts: ShopFacts, settled: pl.DataFrame) -> Items:

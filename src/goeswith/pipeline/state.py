@@ -37,7 +37,7 @@ class State(Snapshot):
         items = Items(priced(items.frame, now), items.photos)
         model, decided = self.training.model, _decisions(self.edits)
         outfits = self.training.outfits.filter(pl.col("source") != CLICK)  # nobody wore those
-        return ItemIndex(model, items, self.vectors, outfits, self.approximate, decided), until
+        return ItemIndex(model, items, self.vectors, outfits, decided), until
 
     def deciding(self, edits: Edits) -> Self:
         """The state with edits that its items already show. Its index need not be made again."""

@@ -46,7 +46,7 @@ def train(
     model = fit(name, settings, _taught(data, name, outfits, edits))
     training = Training(prepared.reading.time, model, config, outfits, count_inputs(items))
     vectors = embed_all(model, items)
-    return State(prepared.reading, training, edits, items, prepared.originals, *vectors)
+    return State(prepared.reading, training, edits, items, prepared.originals, vectors)
 
 
 def retrain(
@@ -105,8 +105,7 @@ def refit(
     model = fit(name, asdict(before.model.settings) | dict(changes or {}), data)
     counts = count_inputs(items) | {"turnover": state.reading.turnover}
     training = replace(before, time=time, model=model, counts=counts)
-    vectors, approximate = embed_all(model, items)
-    return replace(state, training=training, vectors=vectors, approximate=approximate)
+    return replace(state, training=training, vectors=embed_all(model, items))
 
 
 def refit_if_blind(state: State, device: str | None) -> State:

@@ -89,7 +89,7 @@ def _with_rows(
     done = process(
         edited, state.vocabulary, items.photos, options, items.frame, facts=facts, redo=redo
     )
-    vectors, approximate = embed_new(state.training.model, done.items, done.carried, state)
+    vectors = embed_new(state.training.model, done.items, done.carried, state)
     originals = overlay.originals(edits.items, rows)
-    fresh = State(state.reading, state.training, edits, done.items, originals, vectors, approximate)
+    fresh = State(state.reading, state.training, edits, done.items, originals, vectors)
     return fresh, done

@@ -17,7 +17,7 @@ from goeswith.errors import UnknownItemError
 from goeswith.features.items import Items
 from goeswith.knowledge.rules.matching import sides
 from goeswith.knowledge.rules.rule import Rule
-from goeswith.models.approximate import SlotIndexes
+from goeswith.models.approximate import Search
 from goeswith.models.base import Arrays, Model, Scores
 from goeswith.ranking.decisions import Decisions
 from goeswith.ranking.item_list import ItemList
@@ -26,6 +26,7 @@ from goeswith.ranking.opinions import Opinions
 __all__ = ["BLOCK_PAIRS", "ItemIndex", "ItemList"]
 
 BLOCK_PAIRS = 4_000_000  # scored at a time
+SAMPLED_QUERIES = 400  # that show a search what it will be asked
 T = TypeVar("T")
 DECIDED = {"decisions", "opinions", "known_outfits", "known_members", "_cache"}
 
@@ -36,7 +37,6 @@ class ItemIndex:
     items: Items
     vectors: Arrays
     outfits: pl.DataFrame  # `outfit` and `item`, an id, which the catalogue may have dropped
-    approximate: SlotIndexes = field(default_factory=SlotIndexes)
     decisions: Decisions = field(default_factory=Decisions)
     _lasting: dict[Hashable, Any] = field(default_factory=dict, init=False)
     _cache: dict[Hashable, Any] = field(default_factory=dict, init=False)
@@ -119,6 +119,23 @@ class ItemIndex:
         held = (ALL_SLOTS[n] for n, span in enumerate(self.slot_rows) if span.stop > span.start)
         return [slot for slot in held if slot in self.model.slots and slot != OTHER]
 
+    def slot_size(self, slot: int) -> int:
+        return self.slot_rows[slot].stop - self.slot_rows[slot].start
+
+    def search(self, slot: int) -> Search:
+        """Of a slot's items, by a model that is `searchable`."""
+
+        def search() -> Search:
+            others = [own for own in map(ALL_SLOTS.index, self.ranked_slots) if own != slot]
+            asking = [self.slot_items[own] for own in others or [slot]]
+            step = 1 + sum(map(len, asking)) // SAMPLED_QUERIES
+            sample = (items[:: min(step, 1 + len(items) // 32)] for items in asking)
+            probes = [self.model.probes(s.vectors, int(s.slots[0]), slot) for s in sample]
+            offered = self.slot_items[slot]
+            return Search.of(self.model, slot, offered.vectors, len(offered), np.vstack(probes))
+
+        return self.cached(("search", slot), search, lasting=True)
+
     def named(self, name: str) -> Rows:
         """The row of an id or of a variant's SKU, or the rows of a style's handle."""
         if (row := self._rows.get(name)) is not None:
@@ -150,25 +167,23 @@ class ItemIndex:
 
         Without `lead`, a saved pair gains no more than the pairs that are just like it.
         """
-        asked, offered = queries.by_slot(), candidates.by_slot()
-        if len(asked) == len(offered) == 1:
+        if (candidates.slots[1:] < candidates.slots[:-1]).any():
+            order = np.argsort(candidates.slots, kind="stable")
+            return self.scores(queries, candidates[order], lead=lead)[:, np.argsort(order)]
+        if len(asked := queries.by_slot()) == 1 and len(candidates):
             return self._block(queries, candidates, lead)
         scores = np.zeros((len(queries), len(candidates)), np.float32)
-        parts = [(columns, candidates[columns]) for _, columns in offered]
-        for _, rows in asked:
-            side = queries[rows]
-            for columns, part in parts:
-                both = not isinstance(rows, slice) and not isinstance(columns, slice)
-                place = np.ix_(rows, columns) if both else (rows, columns)  # type: ignore[arg-type]
-                scores[place] = self._block(side, part, lead)
+        for _, rows in asked if len(candidates) else ():
+            scores[rows] = self._block(queries[rows], candidates, lead)
         return scores
 
     def _block(self, queries: ItemList, candidates: ItemList, lead: bool) -> Scores:
-        own, slot = int(queries.slots[0]), int(candidates.slots[0])
-        scores = self.model.score(queries.vectors, own, candidates.vectors, slot)
-        if not self.decisions.looks:
-            return scores
-        return sum(self.opinions.terms(queries, candidates, scores, lead=lead).values(), scores)
+        own, runs = int(queries.slots[0]), candidates.runs
+        scores = self.model.score_runs(queries.vectors, own, candidates.vectors, runs)
+        for _, run in runs if self.decisions.looks else ():
+            terms = self.opinions.terms(queries, candidates[run], scores[:, run], lead=lead)
+            scores[:, run] += sum(terms.values())
+        return scores
 
     def outfit_scores(self, outfits: Sequence[Rows], candidates: Rows) -> Scores:
         """[outfits, candidates]: the mean of each outfit's items' scores."""

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from goeswith.catalog.outfits import Rows
 from goeswith.catalog.wearers import in_one_world
+from goeswith.models.approximate import Probes
 from goeswith.models.base import Scores, take
 from goeswith.ranking.availability import size_handicaps
 from goeswith.ranking.boosts import Bonus
@@ -16,6 +17,8 @@ from goeswith.ranking.steering import parted
 
 Ranked = list[tuple[int, float]]  # rows with their scores
 DIVERSE_POOL = 8  # times k
+LARGE, FEW = 50_000, 4000  # a slot of so many is searched, unless only so few of them will do
+SHORT_LIST = 400
 
 
 def scored(
@@ -39,21 +42,28 @@ def scored(
     )
     if index.decisions:
         allowed &= ~parted(index, query.rows, candidates.rows).any(axis=0)
-    places = None
-    if slot in index.approximate.saved and not exact:
-        sides = [(take(query.vectors, rows), own) for own, rows in query.by_slot()]
-        probe = np.vstack([index.model.probes(*side, slot) for side in sides]).mean(axis=0)
-        if (places := index.approximate.short_list(slot, probe, allowed, k)) is not None:
-            more = [index.model.beyond_keys(*side, candidates.vectors, slot) for side in sides]
-            saved = np.array(index.opinions.saved_with(query.rows), np.intp)
-            more.append(saved[index.items.slots[saved] == slot] - span.start)
-            places = np.unique(np.concatenate([places, *more]))
-            places = places[allowed[places]]
-    if places is None:
+    if is_large(index, slot) and not exact and np.count_nonzero(allowed) > FEW:
+        places = _short_list(index, query, slot, allowed, k)
+    else:
         places = np.flatnonzero(allowed)
         if 4 * len(places) > len(allowed):  # scoring the rest costs less than copying these
             return places + span.start, _mean(index.scores(query, candidates))[places]
     return places + span.start, _mean(index.scores(query, candidates[places]))
+
+
+def is_large(index: ItemIndex, slot: int) -> bool:
+    return index.model.searchable and index.slot_size(slot) >= LARGE
+
+
+def _short_list(
+    index: ItemIndex, query: ItemList, slot: int, allowed: NDArray[np.bool_], k: int
+) -> Rows:
+    search = index.search(slot)
+    each = [search.probes(take(query.vectors, rows), own) for own, rows in query.by_slot()]
+    places = search.best(Probes.mean(each), SHORT_LIST + 10 * k, allowed)
+    saved = np.array(index.opinions.saved_with(query.rows), np.intp)
+    saved = saved[index.items.slots[saved] == slot] - index.slot_rows[slot].start
+    return np.union1d(places, saved[allowed[saved]])
 
 
 def chosen(
@@ -86,7 +96,7 @@ def best(
             yield int(rows[place]), float(scores[place])
 
     ranked = one_per_style(index, in_order(exact=False), k, shown)
-    if len(ranked) < k and slot in index.approximate.saved:
+    if len(ranked) < k and is_large(index, slot):
         ranked += one_per_style(index, in_order(exact=True), k - len(ranked), shown)
     return ranked
 

@@ -18,7 +18,6 @@ from goeswith.features.encoders.spec import EncoderSpec
 from goeswith.features.items import Items
 from goeswith.features.photos import Photos
 from goeswith.knowledge.rules.rule import Rule
-from goeswith.models.approximate import SlotIndexes
 from goeswith.models.base import Parameters
 from goeswith.models.registry import model_class
 from goeswith.store import format_1
@@ -34,7 +33,7 @@ def write(folder: Path, snapshot: Snapshot) -> None:
     reading, training, model = snapshot.reading, snapshot.training, snapshot.training.model
     manifest = {
         "format": FORMAT,
-        "slots": ALL_SLOTS,  # weights and indexes refer to a slot by its place in this list
+        "slots": ALL_SLOTS,  # weights refer to a slot by its place in this list
         "model": model.name,
         "settings": asdict(model.settings),
         "encoder": asdict(snapshot.items.photos.encoder),
@@ -45,7 +44,6 @@ def write(folder: Path, snapshot: Snapshot) -> None:
         "rules": [rule.to_json() for rule in model.rules],
         "edits": snapshot.edits.to_rows(),
         "vectors": list(snapshot.vectors),
-        "searches": list(snapshot.approximate.saved),
         "source": reading.export is not None,
         "history": model.parameters.history,
         "notes": model.parameters.notes,
@@ -64,8 +62,6 @@ def write(folder: Path, snapshot: Snapshot) -> None:
     (folder / "weights.safetensors").write_bytes(save(weights))
     for key, array in snapshot.vectors.items():
         np.save(folder / f"vectors-{key}.npy", array)
-    for slot, saved in snapshot.approximate.saved.items():
-        np.save(folder / f"search-{slot}.npy", saved)
     if reading.export is not None:
         (folder / "source.parquet").write_bytes(reading.export)
     for path in (*folder.iterdir(), folder, folder.parent):
@@ -108,7 +104,6 @@ def read(folder: Path, blobs: BlobStore) -> Snapshot:
         Items(items, Photos(EncoderSpec(**manifest["encoder"]), blobs)),
         table("originals") if manifest["format"] > 1 else items.clear(),
         {key: mapped(f"vectors-{key}") for key in manifest["vectors"]},
-        SlotIndexes({slot: mapped(f"search-{slot}") for slot in manifest["searches"]}),
     )
 
 

@@ -7,7 +7,6 @@ import polars as pl
 from goeswith.catalog.describe import ShopFacts
 from goeswith.catalog.schema import Origin
 from goeswith.features.items import Items
-from goeswith.models.approximate import SlotIndexes
 from goeswith.models.base import Arrays, Model
 from goeswith.store.edits import Edits
 
@@ -56,4 +55,3 @@ class Snapshot:
     items: Items  # the catalogue with the edits applied, in slot order
     originals: pl.DataFrame  # the catalogue's own rows for the edited items
     vectors: Arrays
-    approximate: SlotIndexes

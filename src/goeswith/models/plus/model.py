@@ -12,7 +12,7 @@ from goeswith.catalog.outfits import Rows
 from goeswith.features.items import Items
 from goeswith.knowledge.rules.rule import Rule
 from goeswith.models.base import Arrays, Model, Phrases, Runs, Scores, TrainingData, take, unit
-from goeswith.models.plus import sets, style, styling, template, together, versatility
+from goeswith.models.plus import codes, sets, style, styling, template, together, versatility
 from goeswith.models.plus.fitting import describe, fit
 from goeswith.models.plus.phrases import Piece, phrase
 from goeswith.models.plus.rule_term import RuleTerm
@@ -26,6 +26,7 @@ from goeswith.models.plus.signals import (
     signals,
 )
 from goeswith.models.plus.space import Space
+from goeswith.system.sparse import Sparse
 from goeswith.system.threads import one_blas_thread
 
 SEARCHED = ("content", "profile", "style", "prior", "traits", "versatility", "rule_sides")
@@ -38,6 +39,7 @@ class MgcmPlus(Model):
     Settings = PlusSettings
     shipped_rules = "general"
     has_template = True
+    searchable = True
     spread = 1.0
 
     @classmethod
@@ -133,13 +135,11 @@ class MgcmPlus(Model):
         probes["versatility"][:] = 1
         return np.hstack(list(probes.values()))
 
-    def beyond_keys(self, queries: Arrays, own: int, candidates: Arrays, slot: int) -> Rows:
-        found = np.zeros(len(candidates["content"]), np.bool_)
-        if styling.both_garments(own, slot):
-            found |= sets.by_words(queries, candidates).any(axis=0)
-        if "paired_as" in queries:
-            found |= together.partners_among(self.parameters.weights, queries, candidates)
-        return np.flatnonzero(found)
+    def sparse_keys(self, vectors: Arrays) -> Sparse:
+        return codes.held(vectors)
+
+    def sparse_probes(self, queries: Arrays, own: int, slot: int) -> Sparse:
+        return codes.asked(self.parameters.weights, queries, own, slot)
 
     def _suitability(
         self, queries: Arrays, own: int, candidates: Arrays, runs: Runs, *, by_term: bool = False

@@ -82,15 +82,6 @@ def phrase(weights: Arrays, query: Arrays, candidate: Arrays) -> str:
     return f"{'These two' if themselves else 'Pieces much like these'} are {how} together"
 
 
-def partners_among(weights: Arrays, queries: Arrays, candidates: Arrays) -> NDArray[np.bool_]:
-    """The candidates that are themselves in a pair with one of the queries."""
-    starts, asked = weights["together.starts"], np.unique(queries["paired_as"]).tolist()
-    paired = np.zeros(len(starts), np.bool_)
-    for number in asked:
-        paired[weights["together.partners"][starts[number] : starts[number + 1]]] = True
-    return paired[candidates["paired_as"][:, 0]] & (candidates["paired_share"][:, 0] == 1)
-
-
 def _surprises(pairs: Pairs, slots: NDArray[np.int8]) -> Scores:
     """How far each count is beyond what its items' sales would give, in nats.
 

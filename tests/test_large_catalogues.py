@@ -1,0 +1,86 @@
+"""Searching by rough scores finds what scoring everything does."""
+
+import numpy as np
+import polars as pl
+import pytest
+
+from goeswith import Stylist
+from goeswith.models import approximate
+from goeswith.ranking import partners, top
+
+pytestmark = pytest.mark.slow
+SIZE = 6000
+
+
+@pytest.fixture(scope="module")
+def items(catalog):
+    """Titles of the sample shop's words, each after one of 600 made-up labels."""
+    rng, words = np.random.default_rng(0), sorted(set(" ".join(catalog["title"]).split()))
+    labels = ["".join(rng.choice(list("bdklmvzaeiou"), 7)) for _ in range(600)]
+    rows = np.arange(SIZE)
+    return pl.DataFrame(
+        {
+            "id": rows.astype(str),
+            "title": [" ".join([rng.choice(labels), *rng.choice(words, 4)]) for _ in rows],
+            "slot": np.where(rows < 400, "top", "bottom"),
+            "gender": np.where(rows % 7, "women", "men"),
+            "drop": [f"drop {row % 40}" for row in rows],
+            "price": rows,
+        }
+    )
+
+
+@pytest.fixture(scope="module")
+def folder(items, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("large") / "store"
+    baskets = [["1", "2001"]] * 200 + [[str(n), str(1000 + n)] for n in range(2, 400)]
+    lines = [(n, item) for n, basket in enumerate(baskets) for item in basket]
+    orders = pl.DataFrame(lines, ["order_id", "sku"], orient="row")
+    Stylist.train(items, orders, epochs=1).save(folder)
+    return folder
+
+
+def searching(monkeypatch):
+    """Everything is made smaller, so that these few items take the path of very many."""
+    monkeypatch.setattr(approximate, "SHARD", 2500)
+    for name, value in {"LARGE": 3000, "FEW": 500, "SHORT_LIST": 100}.items():
+        monkeypatch.setattr(top, name, value)
+    monkeypatch.setattr(partners, "MANY_PAIRS", 0)
+
+
+def test_match_finds_the_exact_top_ten_within_a_filter(folder, monkeypatch):
+    def found():
+        stylist = Stylist.load(folder)
+        lists = (stylist.match(str(n), slot="bottom", max_price=4000) for n in range(40))
+        return {(n, m.id): m.score for n, matches in enumerate(lists) for m in matches}
+
+    exact = found()
+    searching(monkeypatch)
+    rough = found()
+    both = exact.keys() & rough.keys()
+    assert len(rough) == len(exact) == 400
+    assert len(both) >= 380
+    assert (1, "2001") in both  # by the orders alone
+    assert [rough[pair] for pair in both] == pytest.approx([exact[pair] for pair in both], abs=1e-4)
+    assert max(int(item) for _, item in rough) <= 4000
+
+
+@pytest.mark.parametrize("kept_to", [None, "drop"])
+def test_export_finds_the_exact_top_ten(folder, kept_to, monkeypatch, tmp_path):
+    stylist = Stylist.load(folder)
+    stylist.save(tmp_path / "store")
+    if kept_to:
+        stylist.keep_to(kept_to)
+
+    def found():
+        stylist.export(tmp_path / "pages.parquet", slots=["bottom"], spread=0, min_price=1000)
+        links = pl.read_parquet(tmp_path / "pages.parquet").select("id", "match_id")
+        return set(links.cast(pl.Int64).rows())
+
+    exact = found()
+    searching(monkeypatch)
+    rough = found()
+    assert len(rough) == len(exact) == 4000
+    assert len(rough & exact) >= 3800
+    assert all(b >= 1000 and (a % 7 == 0) == (b % 7 == 0) for a, b in rough)
+    assert not kept_to or all(a % 40 == b % 40 for a, b in rough)
