@@ -3,10 +3,13 @@
 import glob
 import os
 import threading
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from goeswith.errors import GoeswithError
+
+Data = bytes | memoryview | Iterator[bytes]  # whole, or a part at a time
 
 
 def cache_folder() -> Path:
@@ -22,7 +25,7 @@ def cache_folder() -> Path:
     return folder
 
 
-def write_file(path: str | Path, data: bytes | memoryview) -> None:
+def write_file(path: str | Path, data: Data) -> None:
     """Put the data in the file's place, or else leave the file as it was."""
     path = Path(path)
     try:
@@ -34,13 +37,14 @@ def write_file(path: str | Path, data: bytes | memoryview) -> None:
         ) from None
 
 
-def replace_file(path: Path, data: bytes | memoryview) -> None:
+def replace_file(path: Path, data: Data) -> None:
     """`write_file` for a folder that exists, raising `OSError`."""
     for abandoned in drafts_of(path):
         _remove_if_orphaned(abandoned)
     draft = path.parent / f".{path.name}.{threading.get_ident()}.{os.getpid()}.draft"
     try:
-        draft.write_bytes(data)
+        with draft.open("wb") as file:
+            file.writelines(data if isinstance(data, Iterator) else [data])
         flush(draft)
         draft.replace(path)
         flush(path.parent)
