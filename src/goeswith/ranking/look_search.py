@@ -25,7 +25,7 @@ REPEAT_COST = 0.8  # for each earlier look that has a piece
 FOCAL_COST, COLOUR_COST = 2.0, 2.0  # for a second focal point; for too much of one colour
 # A further look is left out if it has a poor pair, or mixes activities and is far behind the first.
 POOR_PAIR, FAR_BEHIND = -1.25, 1.0
-EXTRA_REPEAT = 0.5  # shoes or a bag that come again count as this much of a repeat
+EXTRA_REPEAT = 0.7  # shoes or a bag that come again count as this much of a repeat
 COLOUR_REPEAT = 0.25  # another piece of the same slot and colour counts as this much of a repeat
 # Each pair may match, and the whole still be too much of one colour: so many pieces are enough.
 NEUTRALS = dict.fromkeys(("white", "grey", "beige", "navy", "blue", "brown"), 3) | {"black": 4}
@@ -88,10 +88,18 @@ class Pool:
         rows, lists, judge = anchors.rows.tolist(), {}, Judge.of(index)
         given, priced = judge.bearings[anchors.rows], bool(np.isfinite(plan.budget))
         given[:, harmony.SEASON] *= not plan.has_weather
-        for slot in chain(*plan.cores, plan.needed, plan.optional):
-            eligible, span = np.isfinite(suits), index.slot_rows[ALL_SLOTS.index(slot)]
-            eligible[span] &= judge.in_harmony(given, span)
-            chosen = _short_list(index, anchors, ALL_SLOTS.index(slot), eligible, suits, k, priced)
+        wanted = list(map(ALL_SLOTS.index, chain(*plan.cores, plan.needed, plan.optional)))
+        eligible = np.isfinite(suits) & judge.in_harmony(given, slice(None))
+        if len(anchors):
+            offered = top.scored_by_slot(index, anchors, wanted, eligible, SHORT_LIST + k)
+        else:
+            offered = {slot: _by_lot(index, slot, eligible) for slot in wanted}
+        size = (SHORT_LIST + k) * (1 if len(anchors) else 2)  # more, where only the day tells
+        for number in wanted:
+            slot, chosen = (
+                ALL_SLOTS[number],
+                _short_list(index, offered[number], suits, size, k * priced),
+            )
             lists[slot] = np.arange(len(rows), len(rows) + len(chosen))
             rows += chosen
         pieces = index.all_items[np.array(rows, np.intp)]
@@ -259,22 +267,18 @@ class Pool:
         )
 
 
+def _by_lot(index: ItemIndex, slot: int, eligible: NDArray[np.bool_]) -> top.Scored:
+    """With no piece to suit, equals are drawn by a fixed lot."""
+    span = index.slot_rows[slot]
+    rows = span.start + np.flatnonzero(eligible[span])
+    return rows, (index.groups[rows] % 1024).astype(np.float32) / 4096
+
+
 def _short_list(
-    index: ItemIndex,
-    anchors: ItemList,
-    slot: int,
-    eligible: NDArray[np.bool_],
-    suits: Scores,
-    k: int,
-    priced: bool,
+    index: ItemIndex, scored: top.Scored, suits: Scores, size: int, priced_looks: int
 ) -> list[int]:
-    size, span, judge = SHORT_LIST + k, index.slot_rows[slot], Judge.of(index)
-    if len(anchors):
-        offered, scores = top.scored(index, anchors, slot, eligible, size)
-    else:  # only the day tells, so more are kept, and equals are drawn by a fixed lot
-        offered, size = span.start + np.flatnonzero(eligible[span]), 2 * size
-        scores = (index.groups[offered] % 1024).astype(np.float32) / 4096
-    scores = scores + suits[offered]
+    offered, judge = scored[0], Judge.of(index)
+    scores = scored[1] + suits[offered]
 
     def best(among: NDArray[np.bool_] | slice, count: int) -> list[int]:
         ranked = top.descending(offered[among], scores[among], count)
@@ -286,9 +290,9 @@ def _short_list(
     )
     # The best may all clash with the best of another slot; a plain piece clashes with nothing.
     chosen += best(judge.plain[offered], size // 4)
-    if priced:  # the best may all be too dear together
+    if priced_looks:  # the best may all be too dear together
         by_price = np.argsort(index.prices[offered], kind="stable")
         cheap = by_price[: len(by_price) // 3]
         good = cheap[np.argsort(-scores[cheap], kind="stable")[:size]]
-        chosen += offered[np.concatenate([good, by_price[: CHEAPEST + k]])].tolist()
+        chosen += offered[np.concatenate([good, by_price[: CHEAPEST + priced_looks]])].tolist()
     return list(dict.fromkeys(chosen))

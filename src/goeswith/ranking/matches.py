@@ -31,19 +31,28 @@ def find_matches(
     places: list[float] = []  # among all the slots. A boost reorders each within its own
     shown: set[int] = set()
     wanted = pins.tolist() + pinned(index, query.rows)
-    for slot in map(ALL_SLOTS.index, slots):
+    numbers, size = list(map(ALL_SLOTS.index, slots)), top.DIVERSE_POOL * k if diversity else k
+    offered = top.scored_by_slot(index, query, numbers, eligible, size)
+    for slot in numbers:
         first = top.chosen(index, query, slot, eligible, wanted) if wanted else []
         first = top.one_per_style(index, first, k, shown)
         left = k - len(first)
         if diversity:
             pool = top.best(
-                index, query, slot, eligible, top.DIVERSE_POOL * left, set(shown), bonus
+                index,
+                query,
+                slot,
+                eligible,
+                top.DIVERSE_POOL * left,
+                set(shown),
+                bonus,
+                offered[slot],
             )
             ranked = top.one_per_style(
                 index, top.diversified(index, pool, left, diversity, bonus), left, shown
             )
         else:
-            ranked = top.best(index, query, slot, eligible, left, shown, bonus)
+            ranked = top.best(index, query, slot, eligible, left, shown, bonus, offered[slot])
         matches = as_matches(index, query, slot, first + ranked)
         firsts += matches[: len(first)]
         found += matches[len(first) :]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,7 @@ from goeswith.ranking.index import ItemIndex, ItemList
 from goeswith.ranking.steering import parted
 
 Ranked = list[tuple[int, float]]  # rows with their scores
+Scored = tuple[Rows, Scores]
 DIVERSE_POOL = 8  # times k
 LARGE, FEW = 50_000, 4000  # a slot of so many is searched, unless only so few of them will do
 SHORT_LIST = 400
@@ -29,30 +31,61 @@ def scored(
     k: int,
     *,
     exact: bool = False,
-) -> tuple[Rows, Scores]:
+) -> Scored:
     """The slot's items that may go with the query, and their scores.
 
     Of a large slot, unless `exact`, only a short list that should hold the best k.
     """
-    span, query = index.slot_rows[slot], replace(query, wearers=in_one_world(query.wearers))
-    candidates = index.slot_items[slot]
-    allowed = eligible[span] & query.allowed_with(candidates).all(axis=0)
-    allowed[[row - span.start for row in query.rows.tolist() if span.start <= row < span.stop]] = (
-        False
+    return _scored(index, query, [slot], eligible, k, exact)
+
+
+def scored_by_slot(
+    index: ItemIndex, query: ItemList, slots: Iterable[int], eligible: NDArray[np.bool_], k: int
+) -> dict[int, Scored]:
+    """`scored` for each slot. Neighbouring slots share one pass, which is much the quicker."""
+    passes: list[list[int]] = []
+    for slot in sorted(slots):
+        if passes and passes[-1][-1] == slot - 1 and not is_large(index, slot - 1, slot):
+            passes[-1].append(slot)
+        else:
+            passes.append([slot])
+    found = {}
+    for together in passes:
+        rows, scores = _scored(index, query, together, eligible, k, False)
+        ends = np.searchsorted(rows, [index.slot_rows[slot].stop for slot in together]).tolist()
+        for slot, (start, stop) in zip(together, pairwise([0, *ends]), strict=True):
+            found[slot] = rows[start:stop], scores[start:stop]
+    return found
+
+
+def _scored(
+    index: ItemIndex,
+    query: ItemList,
+    slots: list[int],
+    eligible: NDArray[np.bool_],
+    k: int,
+    exact: bool,
+) -> Scored:
+    start, stop = index.slot_rows[slots[0]].start, index.slot_rows[slots[-1]].stop
+    candidates = index.cached(
+        ("items", start, stop), lambda: index.all_items[start:stop], lasting=True
     )
+    query = replace(query, wearers=in_one_world(query.wearers))
+    allowed = eligible[start:stop] & query.allowed_with(candidates).all(axis=0)
+    allowed[[row - start for row in query.rows.tolist() if start <= row < stop]] = False
     if index.decisions:
         allowed &= ~parted(index, query.rows, candidates.rows).any(axis=0)
-    if is_large(index, slot) and not exact and np.count_nonzero(allowed) > FEW:
-        places = _short_list(index, query, slot, allowed, k)
+    if is_large(index, *slots) and not exact and np.count_nonzero(allowed) > FEW:
+        places = _short_list(index, query, slots[0], allowed, k)
     else:
         places = np.flatnonzero(allowed)
         if 4 * len(places) > len(allowed):  # scoring the rest costs less than copying these
-            return places + span.start, _mean(index.scores(query, candidates))[places]
-    return places + span.start, _mean(index.scores(query, candidates[places]))
+            return places + start, _mean(index.scores(query, candidates))[places]
+    return places + start, _mean(index.scores(query, candidates[places]))
 
 
-def is_large(index: ItemIndex, slot: int) -> bool:
-    return index.model.searchable and index.slot_size(slot) >= LARGE
+def is_large(index: ItemIndex, *slots: int) -> bool:
+    return index.model.searchable and max(map(index.slot_size, slots)) >= LARGE
 
 
 def _short_list(
@@ -87,17 +120,21 @@ def best(
     k: int,
     shown: set[int],
     bonus: Bonus | None = None,
+    offered: Scored | None = None,
 ) -> Ranked:
-    """The best k, of k styles that are not yet `shown`, which gains them."""
+    """The best k, of k styles that are not yet `shown`, which gains them.
 
-    def in_order(*, exact: bool) -> Iterator[tuple[int, float]]:
-        rows, scores = scored(index, query, slot, eligible, k, exact=exact)
-        for place, _ in descending(np.arange(len(rows)), merits(index, rows, scores, bonus), k):
-            yield int(rows[place]), float(scores[place])
+    `offered` is what `scored` gives, if that is known already.
+    """
 
-    ranked = one_per_style(index, in_order(exact=False), k, shown)
+    def in_order(rows: Rows, scores: Scores) -> Iterator[tuple[int, float]]:
+        return descending(rows, scores, k, merits(index, rows, scores, bonus))
+
+    offered = offered or scored(index, query, slot, eligible, k)
+    ranked = one_per_style(index, in_order(*offered), k, shown)
     if len(ranked) < k and is_large(index, slot):
-        ranked += one_per_style(index, in_order(exact=True), k - len(ranked), shown)
+        every = scored(index, query, slot, eligible, k, exact=True)
+        ranked += one_per_style(index, in_order(*every), k - len(ranked), shown)
     return ranked
 
 
@@ -109,13 +146,18 @@ def merits(index: ItemIndex, rows: Rows, scores: Scores, bonus: Bonus | None = N
     return scores - (index.model.spread or scores.std()) * handicaps if handicaps.any() else scores
 
 
-def descending(rows: Rows, scores: Scores, first: int) -> Iterator[tuple[int, float]]:
-    """Best first, and by row among equals, sorting no more than is asked for."""
-    done = 0
+def descending(
+    rows: Rows, scores: Scores, first: int, by: Scores | None = None
+) -> Iterator[tuple[int, float]]:
+    """Best first, `by` another measure if given, and by row among equals.
+
+    It sorts no more than is asked for.
+    """
+    done, by = 0, scores if by is None else by
     while done < len(rows):
-        first = min(4 * first, len(rows))
-        top = np.flatnonzero(scores >= np.partition(scores, -first)[-first])
-        top = top[np.argsort(-scores[top], kind="stable")][done:]
+        first = min(2 * first + 1, len(rows))
+        top = np.flatnonzero(by >= np.partition(by, -first)[-first])
+        top = top[np.argsort(-by[top], kind="stable")][done:]
         yield from zip(rows[top].tolist(), scores[top].tolist(), strict=True)
         done += len(top)
 
@@ -125,7 +167,7 @@ def one_per_style(
 ) -> Ranked:
     kept: Ranked = []
     for row, score in ranked if k > 0 else ():
-        if (style := int(index.groups[row])) not in shown:
+        if (style := index.groups.item(row)) not in shown:
             shown.add(style)
             kept.append((row, score))
             if len(kept) == k:

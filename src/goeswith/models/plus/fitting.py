@@ -1,8 +1,11 @@
 """Fit mgcm-plus: the space, each term, and then how much each term counts."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
+from goeswith.catalog.outfits import Members
 from goeswith.features.items import Items
 from goeswith.knowledge.attributes import with_attributes
 from goeswith.models.base import Arrays, History, Parameters, Scores, TrainingData, stack
@@ -10,12 +13,12 @@ from goeswith.models.plus import sets, style, styling, template, together, versa
 from goeswith.models.plus.lessons import Lessons
 from goeswith.models.plus.mixing import default_mix, random_pairs, signals_of, spreads
 from goeswith.models.plus.settings import PlusSettings
-from goeswith.models.plus.space import SIZE, Space
+from goeswith.models.plus.space import SIZE, TEXT_SAMPLE, Space
 from goeswith.models.plus.style_training import train_members
 from goeswith.models.plus.weighing import Questions, weigh
 from goeswith.system.progress import track
 
-CHUNK = 4096
+CHUNK, SLOT_SAMPLE = 4096, 200
 MIN_OUTFITS = 10  # below this, a network would only learn them by heart
 
 
@@ -34,8 +37,23 @@ def _switched_off(items: Items, settings: PlusSettings) -> Items:
     return Items(with_attributes(Items(frame, items.photos)), items.photos)
 
 
+def _sampled(data: TrainingData, rng: np.random.Generator) -> TrainingData:
+    """The items that are in an outfit, and enough others to know the catalogue by."""
+    if len(data.items) <= TEXT_SAMPLE:
+        return data
+    kept = rng.random(len(data.items)) < TEXT_SAMPLE / len(data.items)
+    kept[Members.of_rows(data.outfits).rows] = True
+    for slot in np.unique(data.items.slots):  # a small slot is not left to chance
+        kept[np.flatnonzero(data.items.slots == slot)[:SLOT_SAMPLE]] = True
+    places = np.cumsum(kept) - 1
+    outfits = [places[outfit] for outfit in data.outfits]
+    return replace(data, items=data.items[np.flatnonzero(kept)], outfits=outfits)
+
+
 def fit(settings: PlusSettings, data: TrainingData) -> Parameters:
-    items, rng = data.items, np.random.default_rng(data.seed)
+    rng = np.random.default_rng(data.seed)
+    data = _sampled(data, rng)
+    items = data.items
     space, slots = Space.fit(items, settings, rng), items.slots
     starts = range(0, len(items), CHUNK)
     parts = (items[n : n + CHUNK] for n in track(starts, "Embedding items", len(starts)))
@@ -77,7 +95,7 @@ def fit(settings: PlusSettings, data: TrainingData) -> Parameters:
     a, b = random_pairs(slots, rng)
     final = learned_from(lessons, members)
     sampled = signals_of(*final, slots, space.blocks, a, b[:, None])[:, 0]
-    mix, scales = default_mix(photos, styled.share), spreads(sampled, settings)
+    mix, scales = default_mix(photos, styled.share), spreads(sampled, len(items), settings)
     weights_of_rules: Arrays = {}
 
     def scores_with(mix: Scores) -> Scores:

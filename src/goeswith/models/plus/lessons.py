@@ -12,7 +12,7 @@ from goeswith.models.base import Scores, TrainingData
 from goeswith.models.plus.styling import GARMENTS
 
 HELD_SHARE, MIN_HELD, MAX_HELD = 0.2, 15, 1500
-MANY_PAIRS = 25_000
+MANY = 3000  # outfits
 
 
 @dataclass(frozen=True)
@@ -97,9 +97,9 @@ class Lessons:
 
     @property
     def share(self) -> float:
-        """From 0 to 1, how much can be learned from so many pairs. Noise falls as their root."""
-        count = float(self.pairs.weights.clip(0, 1).sum())
-        return (count / (count + MANY_PAIRS)) ** 0.5
+        """From 0 to 1, how much can be learned from so many outfits. Noise falls as their root."""
+        count = float(self.weights.clip(0, 1).sum())
+        return (count / (count + MANY)) ** 0.5
 
     def to_hold_out(self, rng: np.random.Generator) -> NDArray[np.bool_]:
         """None, if there are too few. Outfits with the same garments stay together."""

@@ -18,6 +18,7 @@ SWITCHES = {  # the setting that turns a signal or a term off, if it is not the 
 }
 RANDOM_PAIRS = 4000
 QUERIES_AT_ONCE = 32
+FEW_ITEMS = 20  # among fewer, any two seem alike or opposite, so a measured signal counts for less
 LEAST_SPREAD = 0.02  # a signal that is nearly always 0 must not be blown up
 # What is left of a shipped weight with very many outfits. The networks learn likeness themselves.
 KEPT, LIKENESS_KEPT = 0.25, 0.05
@@ -68,9 +69,10 @@ def default_mix(photos: bool, share: float) -> Scores:
     return mix
 
 
-def spreads(on_random_pairs: Scores, settings: PlusSettings) -> Scores:
+def spreads(on_random_pairs: Scores, items: int, settings: PlusSettings) -> Scores:
     """Each signal's usual size, which is infinite if the signal is switched off."""
-    found = on_random_pairs.std(axis=0).clip(LEAST_SPREAD)
+    found = np.sqrt(np.square(on_random_pairs).mean(axis=0)).clip(LEAST_SPREAD)
+    found *= np.hypot(1, FEW_ITEMS / items)
     for place, (name, signal) in enumerate(SIGNALS.items()):
         switch = SWITCHES.get(name) or SWITCHES.get(signal.term, signal.term.replace("-", "_"))
         found[place] = (signal.spread or found[place]) if getattr(settings, switch) else np.inf

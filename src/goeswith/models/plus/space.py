@@ -66,9 +66,7 @@ class Space:
         vocabulary, rarity = words.vocabulary_of(texts)
         space = cls(weights | {"rarity": rarity}, vocabulary)
         if vocabulary:
-            terms, values = words.weighted(texts, space.numbers, rarity)
-            rows = np.repeat(np.arange(len(terms)), terms.shape[1])
-            matrix = Sparse.of(rows, terms.ravel(), values.ravel(), (len(terms), len(rarity)))
+            matrix = space._matrix(*words.weighted(texts, space.numbers, rarity))
             axes = _axes(matrix, BLOCKS["wording"] if weights else SIZE, rng)
             centres = _centres(matrix @ axes, sample.slots)
             space.weights.update({"wording.axes": axes, "wording.centres": centres})
@@ -148,7 +146,7 @@ class Space:
         terms, values = words.weighted(words.terms_of(items), self.numbers, self.weights["rarity"])
         if "wording" in self.blocks:
             said, axes = terms[:, 0] > 0, self.weights["wording.axes"]
-            place("wording", said, (values[said, None] @ axes[terms[said]])[:, 0])
+            place("wording", said, self._matrix(terms[said], values[said]) @ axes)
         # A shared colour word would count for the third time, and is the colour table's matter.
         values = values * ~self._is_colour[terms]
         return {
@@ -156,6 +154,10 @@ class Space:
             "rare_terms": terms[:, :RARE_TERMS],
             "rare_weights": values[:, :RARE_TERMS],
         }
+
+    def _matrix(self, terms: NDArray[np.int32], values: Scores) -> Sparse:
+        held = np.nonzero(terms)
+        return Sparse(held[0], terms[held], values[held], (len(terms), 1 + len(self.vocabulary)))
 
 
 def _centres(values: Scores, slots: NDArray[np.int8]) -> Scores:
