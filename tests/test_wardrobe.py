@@ -51,7 +51,7 @@ def by_slot(stylist, look):
 def test_pieces_rotate_and_a_wear_can_be_taken_back(closet):
     first, tops = closet.today(20, date=DAY), []
     assert first == closet.today(20, date=DAY.isoformat())
-    assert len({tuple(look.ids) for look in first}) == 3
+    assert len({tuple(look.ids[:2]) for look in first}) == 3
     for date in (DAY + datetime.timedelta(n) for n in range(4)):
         look = closet.today(20, date=date)[0]
         closet.wore(look.ids, date)
@@ -73,6 +73,11 @@ def test_today_follows_the_weather_and_a_thumbs_down(closet):
     assert not {"shorts", "sandals"} & set(cold.ids)
     closet.reject_outfit(cold.ids)
     assert cold.ids not in [look.ids for look in closet.today(2, date=DAY, k=10)]
+
+
+def test_other_shoes_are_not_another_look_for_today():
+    stylist = trained_on({item: CLOSET[item] for item in ("tee1", "jeans", "sneakers", "boots")})
+    assert (len(stylist.complete()), len(stylist.today())) == (2, 1)
 
 
 def test_restyling_leaves_a_look_whole(closet):
@@ -147,7 +152,7 @@ def test_gaps_are_what_a_wardrobe_lacks_and_their_counts_come_true():
     assert (gaps.looks, gaps.estimated, best.slot) == (0, False, "bottom")
     assert 3 <= best.looks <= 5
     assert set(best.partners) <= tops.keys() - {"sneakers"}
-    assert best.sketch().info["caption"] == best.caption
+    assert stylist.sketch_gap(best).info["caption"] == best.caption
     assert {own.id for own in gaps.unmatched} == tops.keys()
     assert {own.slot for own in gaps.unmatched} == {"bottom"}
     stylist.add("new", title=best.caption)
@@ -163,6 +168,14 @@ def test_a_shop_learns_which_products_have_no_partner():
     assert unmatched["half"].caption.endswith("bikini bottom")
     assert unmatched["polo"].caption.endswith(("jeans", "chinos", "shorts", "trousers", "joggers"))
     assert not {"trunks", "jeans", "tee1"} & unmatched.keys()
+
+
+@pytest.mark.slow
+def test_gaps_include_the_template_s_partner_for_the_pieces_that_are_worn_least(stylist):
+    ideals = [gap for gap in stylist.gaps(k=100).pieces if gap.ideal_for]
+    assert ideals
+    for gap in ideals:
+        assert stylist.sketch_gap(gap).info["caption"] == gap.caption
 
 
 @pytest.mark.slow

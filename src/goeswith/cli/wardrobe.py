@@ -129,7 +129,7 @@ def gaps(arguments: Namespace) -> None:
         from goeswith.cli.pictures import Tile, save, sheet
 
         tiles: list[list[Tile]] = [
-            [(gap.sketch(), f"{gap.caption}: {gap.looks:,} more looks")]
+            [(stylist.sketch_gap(gap), f"{gap.caption}: {gap.looks:,} more looks")]
             + [tile(stylist, item) for item in gap.partners]
             for gap in found.pieces
         ]

@@ -33,8 +33,8 @@ def cutout(photos: Photos, digest: str, slot: str) -> bytes:
 
 def pieces_in(photo: Photo, slot: str | None, *, split: bool) -> list[NewPiece]:
     """The photo as one piece; or with `split`, each garment in it, laid on a plain backdrop."""
-    data, thumbnail = opened(photo)
-    name = f"photo-{digest_of(data)[:10]}"
+    _, thumbnail = opened(photo)
+    name = f"photo-{digest_of(thumbnail)[:10]}"
     if not split:
         return [NewPiece(f"{name}-{slot}" if slot else name, thumbnail, slot)]
     pixels = np.asarray(decode(thumbnail))

@@ -1,15 +1,15 @@
-"""What a store lacks: try the staples beside its pieces, as if they were in it."""
+"""What a store lacks: try staples and ideal partners beside its pieces, as if they were in it."""
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from goeswith.catalog.describe import first_value, last_value
-from goeswith.catalog.outfits import Rows
 from goeswith.catalog.slots import ALL_SLOTS, CLOTHES
 from goeswith.catalog.summary import wearer
 from goeswith.errors import GoeswithError
@@ -19,24 +19,30 @@ from goeswith.knowledge.day import Day
 from goeswith.knowledge.staples import staple_named, staples
 from goeswith.pipeline.items import as_given, process
 from goeswith.pipeline.overlay import applied
+from goeswith.pipeline.sketches import can_sketch, sketch
 from goeswith.pipeline.state import State
 from goeswith.ranking.gaps import PARTNER_SLOTS, Counts, Tally, lonely
 from goeswith.ranking.index import ItemIndex
 from goeswith.ranking.judging import Judge
 from goeswith.ranking.pairing import Flags, Rack, pairs_of
 from goeswith.ranking.results import Record
+from goeswith.store.edits import ADDED
 
 if TYPE_CHECKING:
     from PIL import Image
 
 PARTNERS, LISTED = 4, 200
+IDEAL = 2.0  # an ideal partner serves the pieces that are worn least, so its looks are worth more
 # After each suggestion, another of its slot, or of its colour, counts for this much less.
 SAME_SLOT, SAME_COLOUR = 0.7, 0.85
 CORE, RIVAL = ALL_SLOTS[:3], 0.1  # other shoes, or another coat, would complete the same looks
-WEARERS: dict[str, tuple[str | None, str | None]] = {
-    "women": ("women", "adult"), "men": ("men", "adult"), "girls": ("women", "kids"),
-    "boys": ("men", "kids"), "children": (None, "kids"),
-}  # fmt: skip
+WEARERS: dict[str, dict[str, str | None]] = {
+    "women": {"gender": "women"},
+    "men": {"gender": "men"},
+    "girls": {"gender": "women", "age": "kids"},
+    "boys": {"gender": "men", "age": "kids"},
+    "children": {"age": "kids"},
+}
 
 
 @dataclass(frozen=True)
@@ -44,11 +50,12 @@ class Gap(Record):
     """A piece that the store lacks.
 
     Attributes:
-        caption: Such as "white sneakers". `sketch()` draws it, as a PIL image.
+        caption: Such as "white sneakers".
         slot: Where it is worn.
         wearer: Such as `men` or `girls`, in a store that dresses more than one.
         looks: How many good looks it would add.
         partners: The ids of some stored pieces that it would be worn with, best first.
+        ideal_for: If it is no staple, the ids of the pieces whose ideal partner it is.
     """
 
     caption: str
@@ -56,9 +63,7 @@ class Gap(Record):
     wearer: str | None
     looks: int
     partners: list[str]
-
-    def sketch(self) -> "Image.Image":
-        return sketch_of(self.caption)
+    ideal_for: list[str]
 
 
 @dataclass(frozen=True)
@@ -68,15 +73,12 @@ class Unmatched(Record):
     Attributes:
         id: The item's id.
         slot: The slot in which it has none.
-        caption: The staple that would suit it best, which `sketch()` draws; None if none would.
+        caption: The staple that would suit it best; None if none would.
     """
 
     id: str
     slot: str
     caption: str | None
-
-    def sketch(self) -> "Image.Image | None":
-        return sketch_of(self.caption) if self.caption else None
 
 
 @dataclass(frozen=True)
@@ -105,59 +107,84 @@ def sketch_of(caption: str) -> "Image.Image":
 
 
 def find_gaps(state: State, eligible: Flags, day: Day, k: int) -> Gaps:
-    index = state.index
+    index, judge = state.index, Judge.of(state.index)
     if not index.model.has_template:
         raise GoeswithError(f"{index.model.name} cannot imagine a piece: train mgcm-plus.")
-    items = index.cached("staples", lambda: _staples(state), lasting=True)
-    offered, judge = Rack.new(index, items), Judge.of(index)
+    worn = eligible & judge.completes & np.isfinite(day.suits(judge.attributes, index.items.slots))
+    tally = Tally(index, worn)
+    ideas = {str(n): idea for n, idea in enumerate([*_staples(index), *_ideals(tally)])}
+    fields = {name: {ADDED: True, **idea.fields} for name, idea in ideas.items()}
+    given = applied(fields, as_given(index.frame.clear()))
+    items = process(given, state.vocabulary, state.items.photos, PhotoOptions("cpu")).items
+    offered, ideal_for = (
+        Rack.new(index, items),
+        [ideas[name].ideal_for for name in items.frame["id"]],
+    )
     suitable = np.isfinite(day.suits(offered.judge.attributes, items.slots))
-    eligible = eligible & judge.completes
-    worn = eligible & np.isfinite(day.suits(judge.attributes, index.items.slots))
-    tally, (added, keeping) = Tally(index, worn), np.zeros((2, len(items)), np.float32)
+    is_ideal = np.array(list(map(bool, ideal_for)))
+
+    added, keeping = np.zeros((2, len(items)), np.float32)
     for span in (span for span in items.spans if span.stop > span.start):
         added[span], keeping[span] = tally.added_by(offered[span]), tally.keeping(offered[span])
     added *= suitable & ~_owned(items.frame, index.frame.filter(eligible))
-    chosen = _varied(items, offered.judge, added * np.exp(keeping), k)
-    several = items.frame.select(wearer()).n_unique() > 1
+    chosen = _varied(items, offered.judge, added * np.where(is_ideal, IDEAL, np.exp(keeping)), k)
+    wearers = items.frame.select(wearer()).to_series()
+    several = wearers.filter(~is_ideal).n_unique() > 1
     pieces = [
         Gap(
             items.frame["title"][place],
             items.frame["slot"][place],
-            items.frame.select(wearer()).item(place, 0) if several else None,
+            wearers[place] if several else None,
             round(float(added[place])),
             _partners(tally, offered[place : place + 1]),
+            ideal_for[place],
         )
         for place in sorted(chosen, key=lambda place: -added[place])
     ]
-    unmatched, count = list[Unmatched](), 0
-    for own in lonely(index, worn):
-        rows, count = own.rows[: LISTED - len(unmatched)], count + len(own.rows)
-        places = np.intersect1d(items.rows_in(own.wanted), np.flatnonzero(suitable))
-        captions = _suiting(index, rows, offered[places], items.frame["title"][places])
-        unmatched += map(
-            Unmatched, [index.ids[r] for r in rows], [own.wanted] * len(rows), captions
-        )
-    return Gaps(round(tally.looks()), tally.estimated, pieces, unmatched, count)
+    plain = np.flatnonzero(suitable & ~is_ideal)
+    unmatched = _unmatched(index, worn, offered[plain], items.frame["title"][plain])
+    return Gaps(round(tally.looks()), tally.estimated, pieces, *unmatched)
 
 
-def _staples(state: State) -> Items:
-    """Each staple as an item with a title alone, once for each wearer that the store dresses."""
-    frame = state.index.frame
-    dressed = set(frame.filter(pl.col("slot").is_in(CLOTHES)).select(wearer()).to_series())
-    wearers = [WEARERS[name] for name in WEARERS if name in dressed] or [(None, None)]
-    rows = {
-        f"{staple} {gender} {age}": {
-            "added": True,
-            "title": str(staple),
-            "gender": gender,
-            "age": age,
-        }
-        for gender, age in wearers
+class _Idea(NamedTuple):
+    fields: dict[str, str | None]  # of an item with no photo
+    ideal_for: list[str]
+
+
+def _staples(index: ItemIndex) -> Iterator[_Idea]:
+    """Each staple, once for each wearer that the store dresses."""
+    dressed = (
+        index.frame.filter(pl.col("slot").is_in(CLOTHES)).select(wearer()).to_series().unique()
+    )
+    for name in [name for name in WEARERS if name in dressed] or ["anyone"]:
         # Photos tell a wearer only by skirts and dresses: a wardrobe with none may be a man's.
-        for staple in staples(for_women=(gender, age) == WEARERS["women"])
-    }
-    given = applied(rows, as_given(frame.clear()))
-    return process(given, state.vocabulary, state.items.photos, PhotoOptions("cpu")).items
+        for staple in staples(for_women=name == "women"):
+            yield _Idea({"title": str(staple), **WEARERS.get(name, {})}, [])
+
+
+def _ideals(tally: Tally) -> Iterator[_Idea]:
+    """The template's partner for the pieces that have fewest good ones, as its sketch's caption."""
+    index = tally.index
+    for rows, slot in tally.neglected() if can_sketch(index) else ():
+        with suppress(GoeswithError):  # the slot has no photo to draw from
+            image = sketch(index, index.all_items[rows], index.items[rows], ALL_SLOTS.index(slot))
+            worn_by = WEARERS.get(index.frame[rows[:1]].select(wearer()).item(), {})
+            fields = {"title": image.info["caption"], "slot": slot, **worn_by}
+            yield _Idea(fields, [index.ids[row] for row in rows])
+
+
+def _unmatched(
+    index: ItemIndex, worn: Flags, offered: Rack, titles: pl.Series
+) -> tuple[list[Unmatched], int]:
+    found, count = list[Unmatched](), 0
+    for own in lonely(index, worn):
+        rows, count = own.rows[: LISTED - len(found)], count + len(own.rows)
+        places = np.flatnonzero(offered.items.slots == ALL_SLOTS.index(own.wanted))
+        pairs = pairs_of(index, Rack.stored(index, rows), offered[places])
+        for row, scores in zip(rows, np.where(pairs.wearable, pairs.scores, -np.inf), strict=True):
+            best = titles[int(places[scores.argmax()])] if np.isfinite(scores).any() else None
+            found.append(Unmatched(index.ids[row], own.wanted, best))
+    return found, count
 
 
 def _owned(offered: pl.DataFrame, stored: pl.DataFrame) -> Flags:
@@ -198,11 +225,3 @@ def _partners(tally: Tally, piece: Rack) -> list[str]:
         seen.update(traits := (int(index.groups[row]), int(Judge.of(index).colours[row])))
         ranked.append((seen[traits[0]], seen[traits[1]], len(ranked), row))
     return [index.ids[row] for *_, row in sorted(ranked)[:PARTNERS]]
-
-
-def _suiting(
-    index: ItemIndex, rows: Rows, offered: Rack, titles: pl.Series
-) -> Iterator[str | None]:
-    pairs = pairs_of(index, Rack.stored(index, rows), offered)
-    for scores, wearable in zip(pairs.scores, pairs.wearable, strict=True):
-        yield titles[int(np.where(wearable, scores, -np.inf).argmax())] if wearable.any() else None

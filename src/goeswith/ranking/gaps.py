@@ -14,6 +14,7 @@ from goeswith.ranking.index import ItemIndex
 from goeswith.ranking.pairing import Flags, Rack, drawn, pairs_of
 
 SAMPLE = 400  # of each slot; beyond it, counts are estimates
+NEGLECTED = 6
 FIRST_PARTNERS, BLOCK_PAIRS = 16, 500_000
 # Where each slot looks for its partner. The first is what it lacks if it finds none.
 PARTNER_SLOTS = {
@@ -68,6 +69,16 @@ class Tally:
             (with_tops * self._good(pieces, "bottom")).sum(axis=1),
             self._good(pieces, "dress") @ dresses,
         )
+
+    def neglected(self) -> Iterator[tuple[Rows, str]]:
+        """One wearer's day clothes that have fewest good partners in a slot, and that slot."""
+        for own, wanted in (("top", "bottom"), ("bottom", "top"), ("bottom", "shoes")):
+            rack = self.racks[own]
+            order = np.argsort(self._good(rack, wanted).sum(axis=1), kind="stable")
+            order = order[of_world(rack.items.wearers[order], DAY)][: max(1, len(rack) // 4)]
+            wearers = rack.items.wearers[order]
+            if len(order) and len(self.racks[wanted]):
+                yield rack.places[order[wearers == wearers[0]][:NEGLECTED]], wanted
 
     def keeping(self, pieces: Rack) -> Counts:
         """How far each is in keeping with the store: its mean score, against others of its slot."""

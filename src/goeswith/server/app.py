@@ -7,14 +7,14 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
-from fastapi import APIRouter, FastAPI, HTTPException, Request, Security
+from fastapi import APIRouter, FastAPI, HTTPException, Request, Response, Security
 from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
-from starlette.types import Lifespan
+from starlette.types import Lifespan, Scope
 
 from goeswith.errors import (
     DuplicateItemError,
@@ -46,8 +46,16 @@ log = logging.getLogger("goeswith")
 STATIC = Path(__file__).with_name("static")
 PAGES = {"/": "studio.html", "/docs": "docs.html", "/widget.js": "widget.js"}
 STATUSES: dict[type, int] = {UnknownItemError: 404, DuplicateItemError: 409, ShopError: 502}
+FRESH = {"cache-control": "no-cache"}  # or after an upgrade a browser mixes old scripts with new
 POLL_SECONDS = 0.2
 Tagged = list[tuple[str, APIRouter]]
+
+
+class _Fresh(StaticFiles):
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers.update(FRESH)
+        return response
 
 
 class _App(FastAPI):
@@ -134,12 +142,13 @@ def assembled(
         return {"token": policy.token}
 
     async def page(request: Request) -> FileResponse:
-        return FileResponse(STATIC / PAGES[request.scope["path"]])
+        path = request.scope["path"]
+        return FileResponse(STATIC / PAGES[path], headers=FRESH if path == "/" else None)
 
     for path in PAGES:
         app.add_route(path, page, include_in_schema=False)
     app.mount("/static/viewer", StaticFiles(packages=[("fastapi_offline", "static")]))
-    app.mount("/static", StaticFiles(directory=STATIC))
+    app.mount("/static", _Fresh(directory=STATIC))
     app.add_exception_handler(GoeswithError, _refuse)
     app.add_exception_handler(RequestValidationError, _refuse)
     app.add_middleware(Guard, policy=policy, public=tokenless, routes=app.routes)

@@ -63,7 +63,9 @@ class Packing(BaseModel):
 class Gaps(BaseModel):
     looks: int = Field(description="How many good looks there are now.")
     estimated: bool
-    pieces: list[gaps.Gap] = Field(description="/v1/staple draws each caption.")
+    pieces: list[gaps.Gap] = Field(
+        description="/v1/sketch draws an ideal one, and /v1/staple the rest."
+    )
     unmatched: list[gaps.Unmatched]
     unmatched_count: int
     items: dict[str, answers.Item] = Field(description="Each item that is named, by its id.")

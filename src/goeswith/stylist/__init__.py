@@ -9,7 +9,7 @@ from goeswith.stylist.selling import Selling
 from goeswith.stylist.wardrobe import Wardrobe
 
 
-class Stylist(Learning, Asking, Wardrobe, Selling, Editing, Deciding, Inspecting):
+class Stylist(Learning, Wardrobe, Asking, Selling, Editing, Deciding, Inspecting):
     """Knows a catalogue, and what goes with what in it. Make one with `train` or `load`.
 
     Wherever an id is asked for, a variant's SKU or a style's handle will do too. Bad input raises

@@ -1,23 +1,27 @@
 """The verbs for getting dressed: each day, for a trip, and with what is yet to be bought."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from goeswith.errors import GoeswithError
 from goeswith.knowledge.day import Day
 from goeswith.pipeline import wearing
-from goeswith.pipeline.gaps import Gaps, find_gaps
+from goeswith.pipeline.gaps import Gap, Gaps, Unmatched, find_gaps, sketch_of
 from goeswith.pipeline.wearing import Date, Wear, day_of
-from goeswith.ranking import looks, packing
+from goeswith.ranking import packing
 from goeswith.ranking.filters import Filters, as_ids, eligible
 from goeswith.ranking.packing import Packing
 from goeswith.ranking.restyling import Restyler, avoiding
 from goeswith.ranking.results import Look
-from goeswith.ranking.rotation import rests
-from goeswith.stylist.core import MAX_LOOKS, Core, Ids, whole
+from goeswith.ranking.rotation import different_looks, rests
+from goeswith.stylist.asking import Asking
+from goeswith.stylist.core import MAX_LOOKS, Ids, whole
+
+if TYPE_CHECKING:
+    from PIL import Image
 
 
-class Wardrobe(Core):
+class Wardrobe(Asking):
     def today(
         self,
         temperature: float | None = None,
@@ -46,8 +50,7 @@ class Wardrobe(Core):
         worn = ((day_of(wear.date), item) for wear in wearing.listed(state) for item in wear.ids)
         handicaps = rests(index, worn, day_of(date))
         handicaps += avoiding(index, as_ids(avoid)) / 3
-        passing = eligible(index, filters)
-        return looks.complete(index, index.all_items[:0], passing, k, None, None, day, handicaps)
+        return different_looks(index, eligible(index, filters), k, day, handicaps)
 
     def wore(self, items: Ids, date: Date = None) -> None:
         """Note that a look was worn, so that `today` gives its pieces a rest.
@@ -160,10 +163,23 @@ class Wardrobe(Core):
             **filters: Which stored items count. See `Filters`.
 
         Returns:
-            The gaps. Each can `sketch` itself.
+            The gaps, which `sketch_gap` draws.
         """
         state, day = self.state, Day(temperature, occasion)
         return find_gaps(state, eligible(state.index, filters), day, whole("k", k, 1))
+
+    def sketch_gap(self, gap: Gap | Unmatched) -> "Image.Image":
+        """Draw a missing piece.
+
+        Args:
+            gap: One of the `pieces` that `gaps` gave, or of its `unmatched` that have a caption.
+
+        Returns:
+            A PIL image, with the `caption` in its `info`.
+        """
+        if isinstance(gap, Gap) and gap.ideal_for:
+            return self.sketch(gap.ideal_for, slot=gap.slot)
+        return sketch_of(str(gap.caption))
 
 
 def _spread(given: Any, days: int) -> list[Any]:

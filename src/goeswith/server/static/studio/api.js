@@ -56,7 +56,7 @@ function signIn() {
 
 // `form` is sent as a form of files and fields, and `json` as itself.
 export async function send(method, path, { query, form, json } = {}) {
-  const headers = { authorization: `Bearer ${token.get()}` };
+  const headers = token.get() ? { authorization: `Bearer ${token.get()}` } : {};
   if (json) headers["content-type"] = "application/json";
   const body = form ? formOf(form) : JSON.stringify(json);
   const response = await fetch(url(path, query), { ...OWN_PAGE, method, headers, body }).catch(

@@ -34,10 +34,13 @@ export function Catalogue() {
       title="Catalogue"
       about=${answer.data ? dotted(count(items, "piece"), source, time && `read on ${dayName(time)}`) : "…"}
     />
-    <section class="panel">
-      <h2>Bring it up to date</h2>
-      <${Importer} />
-    </section>
+    ${
+      !isWardrobe() &&
+      html`<section class="panel">
+        <h2>Bring it up to date</h2>
+        <${Importer} />
+      </section>`
+    }
     <${Loaded} answer=${answer} tiles="0">${page}<//>
   `;
 }
@@ -111,7 +114,7 @@ function Shop({ can_sync, can_publish, formats }) {
   };
   const download = (format) => async () => {
     const blob = await (await askRaw("export", { format })).blob();
-    const name = `${format}-links.${blob.type === "application/zip" ? "zip" : "csv"}`;
+    const name = `${format === "csv" ? "" : `${format}-`}links.${blob.type === "application/zip" ? "zip" : "csv"}`;
     Object.assign(document.createElement("a"), {
       href: URL.createObjectURL(blob),
       download: name,

@@ -18,9 +18,9 @@ export function Gaps() {
   const looks = (number, kind = "") => `${about}${count(number, `${kind}look`)}`;
   const gap = (items) => (piece) =>
     html`<li class="gap" key="${piece.caption} ${piece.wearer}">
-      <${Sketch} caption=${piece.caption} />
+      <${Sketch} ...${piece} />
       <div class="stack tight">
-        <h3>${dotted(capital(piece.caption), capital(piece.wearer))}</h3>
+        <h2>${dotted(capital(piece.caption), capital(piece.wearer))}</h2>
         <p class="gain">
           ${FINISHING.includes(piece.slot) ? "Completes" : "Adds"} ${looks(piece.looks)}
         </p>
@@ -60,12 +60,10 @@ export function Gaps() {
   `;
 }
 
-const Sketch = ({ caption }) =>
-  html`<${Picture}
-    kind="drawn"
-    sources=${[url("staple", { caption })]}
-    alt="A sketch of ${caption}"
-  />`;
+function Sketch({ caption, ideal_for: item = [], slot }) {
+  const source = item.length ? url("sketch", { item, slot }) : url("staple", { caption });
+  return html`<${Picture} kind="drawn" sources=${[source]} alt="A sketch of ${caption}" />`;
+}
 
 const Unmatched = ({ entries, items }) =>
   entries.map(

@@ -9,7 +9,7 @@ import { Card, LookCard, Picker, nameOf } from "../pieces.js";
 import { capital, count } from "../words.js";
 
 const MOST_STAYS = 6;
-const MOST_DAYS = 10;
+const MOST_DAYS = 30;
 
 export function Pack() {
   const now = address.use();
