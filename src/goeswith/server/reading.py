@@ -160,7 +160,7 @@ def routes_of(live: Stylist, policy: Policy) -> APIRouter:
         return await slow.run(drawing, combined(query, form), await form.photo.read())
 
     @routes.get("/items", response_model=answers.Page)
-    async def search(query: Annotated[schemas.SearchQuery, Query()]) -> Response:
+    def search(query: Annotated[schemas.SearchQuery, Query()]) -> Response:
         """Browse the catalogue, or search it by whole words and their synonyms, best first."""
         return as_json(PublicView(live, policy).search(query))
 
