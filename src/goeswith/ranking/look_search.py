@@ -43,6 +43,14 @@ def _upper(size: int) -> tuple[Rows, ...]:
     return np.triu_indices(size, 1)
 
 
+def joining_costs(
+    colours: NDArray[np.int8], alike: Rows, competes: NDArray[np.bool_] | np.bool_
+) -> NDArray[np.float64]:
+    """For pieces of these colours, in looks with so many `alike` and perhaps a focal point."""
+    too_much = COLOUR_COST * (alike >= ENOUGH[colours])
+    return FOCAL_COST * competes + too_much + SAME_COLOUR_COST[colours] * alike
+
+
 def look_score(pairs: Scores) -> float:
     return float(pairs[_upper(len(pairs))].mean()) if len(pairs) > 1 else 0.0
 
@@ -249,8 +257,7 @@ class Pool:
         suited = (self.pairs[:, options][beam] * say).sum(axis=1) / say.sum(axis=1).clip(1)
         alike = ((self.colours[beam][:, :, None] == colours) & worn).sum(axis=1)
         competes = (self.competing[:, options][beam] & worn).any(axis=1)
-        costs = FOCAL_COST * competes + COLOUR_COST * (alike >= ENOUGH[colours])
-        costs = costs + SAME_COLOUR_COST[colours] * alike
+        costs = joining_costs(colours, alike, competes)
         costs = costs + REPEAT_COST * self.uses[options] - self.suits[options]
         return suited, suited - self.spread * costs
 
