@@ -125,6 +125,7 @@ class _Lexicon:
         self._longest: dict[str, int] = {}  # phrase, by its first word
         self._endings: dict[str, str] = {}
         self._beginnings: dict[str, str] = {}
+        self._compound = lru_cache(maxsize=2**16)(self._by_affix)
 
     def add(self, value: str, words: list[str], *, plurals_too: bool) -> None:
         """The words lose any other meaning. Their plurals keep theirs, unless `plurals_too`."""
@@ -147,12 +148,16 @@ class _Lexicon:
                     if (value := self.phrases.get(tuple(words[start:end]))) is not None:
                         resume = end
                         break
-            if value is None and self._affixes and (affix := self._affixes.fullmatch(word)):
-                value = self._endings[affix[1]] if affix[1] else self._beginnings[affix[2]]
+            if value is None and (value := self._compound(word)) is not None:
                 resume = start + 1
             if value:
                 found.append(Span(value, start, resume))
         return found
+
+    def _by_affix(self, word: str) -> str | None:
+        if self._affixes and (affix := self._affixes.fullmatch(word)):
+            return self._endings[affix[1]] if affix[1] else self._beginnings[affix[2]]
+        return None
 
     @cached_property
     def _affixes(self) -> re.Pattern[str] | None:

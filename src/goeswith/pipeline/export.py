@@ -2,6 +2,7 @@
 
 import io
 import logging
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,7 @@ from goeswith.system.files import write_file
 log = logging.getLogger("goeswith")
 FORMATS = ("csv", "jsonl", "parquet", *imports.FILES)
 FORMULA = r"^\s*[=+\-@]|^[\t\r]"
+LINKS_AT_A_TIME = 200_000
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ def export(
     picks = selection.picks(index)
     summary = _coverage(index, picks, selection)
     if file is None:
-        write_file(path, _encoded(_table(index, picks), kind))
+        write_file(path, _encoded(index, picks, kind))
         return summary | {"files": [str(path)]}
     linked = Linked(file.products, link_log.own() if link_log else {})
     partners = by_product(index, picks, selection.k)
@@ -106,23 +108,26 @@ def _claim(link_log: LinkLog | None, rewrites: list[Rewrite]) -> None:
         log.warning(unknown, error)
 
 
-def _encoded(table: pl.DataFrame, kind: str) -> bytes:
-    with io.BytesIO() as draft:
+def _encoded(index: ItemIndex, picks: pl.DataFrame, kind: str) -> Iterator[bytes]:
+    """The file, a part at a time: as text, a million items' links come to gigabytes."""
+    step = picks.height if kind == "parquet" else LINKS_AT_A_TIME
+    for start in range(0, picks.height or 1, step or 1):
+        table, draft, first = _table(index, picks.slice(start, step)), io.BytesIO(), start == 0
         if kind == "parquet":
             table.write_parquet(draft)
         elif kind == "jsonl":
             table.write_ndjson(draft)
         else:
-            _as_text_cells(table).write_csv(draft, include_bom=True, float_precision=6)
-        return draft.getvalue()
+            cells = _as_text_cells(table)
+            cells.write_csv(draft, include_bom=first, include_header=first, float_precision=6)
+        yield draft.getvalue()
 
 
 def _table(index: ItemIndex, picks: pl.DataFrame) -> pl.DataFrame:
     own = index.frame.select("id", "group", "title")[picks["row"]]
     partner = index.frame.select("id", "group", "slot", "title", "price", "url")[picks["partner"]]
-    ranks = picks.select(rank=pl.int_range(1, pl.len() + 1).over("row"))
     return (
-        own.hstack(ranks)
+        own.hstack(picks.select("rank"))
         .hstack(partner.rename(lambda name: f"match_{name}"))
         .hstack(picks.select("score"))
     )

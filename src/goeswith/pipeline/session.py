@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
@@ -21,6 +22,7 @@ from goeswith.store.generation import FORMAT
 from goeswith.store.link_log import LinkLog
 
 log = logging.getLogger("goeswith")
+MANY_ITEMS = 20_000
 
 
 class Session:
@@ -78,4 +80,14 @@ class Session:
                 state = with_edits(self.state, self.state.edits | change)
                 self.base, self.state = self.store.commit(self.base, state, change), state
                 state.items.photos.held.clear()
+                if change.items and len(state.items) >= MANY_ITEMS:
+                    self._settle()
             return change
+
+    def _settle(self) -> None:
+        """Write edited items into a generation, or every reader would copy all the vectors."""
+        state, base = self.state, self.base
+        all_saved = (state.reading.time, state.training.time) == (base.read_at, base.trained_at)
+        if self.store and all_saved:
+            with suppress(OSError, StoreError):  # the edit stands in the log, whatever happens
+                self.base = self.store.commit(base, state)

@@ -1,7 +1,10 @@
 """Partners for every product page at once, spread over the catalogue."""
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -14,11 +17,13 @@ from goeswith.ranking.availability import size_handicaps
 from goeswith.ranking.boosts import bonus_for
 from goeswith.ranking.decisions import Decisions
 from goeswith.ranking.index import ItemIndex
-from goeswith.ranking.partners import blocks
+from goeswith.ranking.partners import Block, blocks
 from goeswith.system.progress import track
+from goeswith.system.threads import cores, one_blas_thread
 
-SHORT_LIST = 48
-PICKS = pl.Schema({"row": pl.Int64, "partner": pl.Int64, "score": pl.Float32})
+T = TypeVar("T")
+SHORT_LIST, MAX_THREADS = 48, 4
+PICKS = pl.Schema({"row": pl.Int64, "rank": pl.Int64, "partner": pl.Int64, "score": pl.Float32})
 # The widget fills one page at a time, from how crowded each item is on a sample of the pages.
 SAMPLED_PAIRS, SAMPLED_LIST, ROUNDS = 8_000_000, 200, 12
 LOT = 0.3  # how far a page's own lot moves an item, in spreads of the scores, when `spread` is 1
@@ -27,14 +32,14 @@ LOT = 0.3  # how far a page's own lot moves an item, in spreads of the scores, w
 def pages(
     index: ItemIndex, eligible: NDArray[np.bool_], k: int, slots: list[str], spread: float
 ) -> pl.DataFrame:
-    """`row`, `partner` and `score`: up to k partners for each shown item, the slots taking turns.
+    """`row`, `rank`, `partner` and `score`: up to k for each shown item, the slots taking turns.
 
     An item gives way to nearly as good ones as it appears on more pages.
     """
     shown, size = np.zeros(len(eligible)), max(SHORT_LIST, 4 * k)
     found, plans = [pl.DataFrame(schema=PICKS)], list(blocks(index, slots, index.visible))
-    for block in track(plans, "Filling pages", len(plans)):
-        lists = [block.short_lists(slot, eligible, size) for slot in block.slots]
+    listed = _ahead(lambda b: [b.short_lists(slot, eligible, size) for slot in b.slots], plans)
+    for block, lists in zip(track(plans, "Filling pages", len(plans)), listed, strict=True):
         # As [rows, slots, partners].
         partners = np.stack([partners for partners, _, _ in lists], axis=1)
         scores = np.stack([scores for _, scores, _ in lists], axis=1)
@@ -52,9 +57,20 @@ def pages(
             ranked = chain(first, _in_turn(offered, scores[n], merit))
             page = top.one_per_style(index, ranked, k, {int(index.groups[row])})
             shown[[partner for partner, _ in page]] += 1
-            picks += [(row, *pick) for pick in page]
+            picks += [(row, rank, *pick) for rank, pick in enumerate(page, 1)]
         found.append(pl.DataFrame(picks, PICKS, orient="row"))
     return pl.concat(found).sort("row", maintain_order=True)
+
+
+def _ahead(work: Callable[[Block], T], plans: list[Block]) -> Iterator[T]:
+    """The results in order, from threads that keep only a little ahead of their reader."""
+    threads, begun = min(cores(), MAX_THREADS), deque[Future[T]]()
+    with one_blas_thread(), ThreadPoolExecutor(threads) as pool:
+        for block in plans:
+            begun.append(pool.submit(work, block))
+            if len(begun) > threads:
+                yield begun.popleft().result()
+        yield from (future.result() for future in begun)
 
 
 def _in_turn(partners: Rows, scores: Scores, merits: Scores) -> Iterator[tuple[int, float]]:

@@ -1,0 +1,177 @@
+"""Measure large catalogues on Linux: python benchmarks/scale.py DATA WORK [PART...]
+
+DATA holds the folders fashionvc, polyvore, hm and mango. WORK is a scratch folder, which grows to
+about 6 GB. Results go to docs/results/scale.json and into the tables of docs/scale.md.
+"""
+
+import asyncio
+import resource
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import derived
+import numpy as np
+import polars as pl
+import psutil
+import titles
+from records import Records, fill, markdown
+from timing import GOESWITH, apart, command, load, main, median_ms, served
+
+from goeswith import Stylist
+from goeswith.catalog.slots import ALL_SLOTS
+from goeswith.ranking import top
+
+RECORDS = Records("scale")
+MILLION, SAMPLED_PAGES = 1_000_000, 300
+
+
+def run(*arguments: object) -> dict[str, float]:
+    """A command's seconds, processor seconds and peak memory."""
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    result = command(*GOESWITH, *arguments)
+    cpu = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    print(arguments[0], result, round(cpu, 1), flush=True)
+    return result | {"cpu": round(cpu, 1)}
+
+
+def note(table: str, row: str, column: str, value: float) -> None:
+    RECORDS.put(table, row, RECORDS.get(table, row) | {column: value})
+
+
+def note_command(verb: str, size: int, result: dict[str, float]) -> None:
+    note("processor", verb, f"{size:,} items", result["cpu"])
+    note("memory", verb, f"{size:,} items", result["mb"])
+
+
+def _train_and_sync(data: Path, work: Path, size: int) -> None:
+    source, store = work / f"titles-{size}.csv", work / f"titles-{size}"
+    shutil.rmtree(store, ignore_errors=True)
+    titles.catalogue(data, size).write_csv(source)
+    note_command("train", size, run("train", source, "--out", store))
+    titles.with_changes(pl.read_csv(source, infer_schema=False)).write_csv(source)
+    note_command("sync, 1% changed", size, run("sync", store))
+
+
+def _export(work: Path, size: int) -> dict[str, float]:
+    result = run("export", work / f"titles-{size}", "--out", work / "pages.csv")
+    note_command("export", size, result)
+    (work / "pages.csv").unlink()
+    return result
+
+
+def _recall(store: Path, name: str) -> None:
+    """Of sampled pages' exact top ten in each slot: how many an export and `match` find.
+
+    An item that scores as well as the tenth counts as found.
+    """
+    from goeswith.ranking.partners import Block, blocks
+
+    index, rng = Stylist.load(store).state.index, np.random.default_rng(0)
+    plans, exported, matched = list(blocks(index, index.ranked_slots, index.visible)), [], []
+    sizes = np.array([len(block.rows) for block in plans])
+    for number in rng.choice(len(plans), SAMPLED_PAGES // 15, p=sizes / sizes.sum()):
+        block = plans[number]
+        asked = rng.integers(len(block.rows), size=15)
+        for slot in block.searched:
+            exact = Block(index, block.rows[asked], [slot], []).short_lists(slot, index.visible, 10)
+            tenths = exact[1].min(axis=1, keepdims=True) - 1e-4
+            found = block.short_lists(slot, index.visible, 48)[1][asked]
+            exported += list((found >= tenths).sum(axis=1).clip(0, 10))
+            for row, tenth in zip(block.rows[asked], tenths, strict=True):
+                if top.is_large(index, slot):
+                    query = index.all_items[row : row + 1]
+                    scores = top.scored(index, query, slot, index.visible, 10)[1]
+                    matched.append(min(10, (scores >= tenth).sum()))
+    for verb, counts in {"export": exported, "match": matched}.items():
+        if counts:
+            note("recall", name, verb, round(float(np.mean(counts)) / 10, 3))
+
+
+def growth(data: Path, work: Path) -> None:
+    for size in (10_000, 100_000):
+        _train_and_sync(data, work, size)
+        note("export", "export", f"{size:,} items", round(_export(work, size)["s"], 1))
+
+
+def recall(data: Path, work: Path) -> None:
+    """After `growth`."""
+    apart(_recall, work / "titles-100000", "100,000 titles")
+    shutil.rmtree(work / "blends", ignore_errors=True)
+    derived.write_store(Stylist.load(_mango(data, work)), 200_000, work / "blends")
+    apart(_recall, work / "blends", "200,000 blends of Mango")
+
+
+def _filtered_match(store: Path) -> None:
+    stylist = Stylist.load(store)
+    index = stylist.state.index
+    tops = index.frame.filter(slot="top")["id"].sample(100, seed=0).to_list()
+
+    def match(item: str) -> None:
+        stylist.match(item, slot="bottom", max_price=150, where={"gender": "women"})
+
+    times = {"the first": median_ms(match, tops[:1]), "after it": median_ms(match, tops)}
+    top.LARGE = sys.maxsize
+    times["scoring every item"] = median_ms(match, tops[:20])
+    name = f"{index.slot_size(ALL_SLOTS.index('bottom')):,} bottoms"
+    RECORDS.put("match", name, {key: round(value, 1) for key, value in times.items()})
+
+
+def million(data: Path, work: Path) -> None:
+    _train_and_sync(data, work, MILLION)
+
+
+def million_export(_: Path, work: Path) -> None:
+    """After `million`."""
+    _export(work, MILLION)
+    apart(_recall, work / f"titles-{MILLION}", "1,000,000 titles")
+
+
+def million_match(_: Path, work: Path) -> None:
+    """After `million`."""
+    apart(_filtered_match, work / f"titles-{MILLION}")
+
+
+def edits(_: Path, work: Path) -> None:
+    """After `growth`."""
+    store = work / "edited"
+    shutil.rmtree(store, ignore_errors=True)
+    derived.write_store(Stylist.load(work / "titles-100000"), 200_000, store)
+    item, stylist = "0", Stylist.load(store)
+    first, second = (match.id for match in stylist.match(item, slot="bottom", k=30)[-2:])
+    changes = {
+        "as trained": None,
+        "an edit": ("rename", "1", "Red silk blouse"),
+        "and a pin": ("pin", item, first),
+        "and a saved look": ("save-outfit", item, second),
+    }
+    for name, change in changes.items():
+        if change:
+            run(change[0], store, *change[1:])
+        for verb in ("match", "complete"):
+            note("edits", verb, name, run(verb, store, item)["mb"])
+
+
+def _mango(data: Path, work: Path) -> Path:
+    if not (work / "mango").exists():
+        run("train", data / "mango", "--out", work / "mango")
+    return work / "mango"
+
+
+def tables(*_: Path) -> None:
+    def table(rows: dict[str, dict[str, float]]) -> str:
+        columns = list(dict.fromkeys(column for row in rows.values() for column in row))
+        columns.sort(key=lambda name: len(name) if name.endswith(" items") else 0)
+        cells = [
+            [name, *(f"{row[column]:,}" if column in row else "" for column in columns)]
+            for name, row in rows.items()
+        ]
+        return markdown(["", *columns], cells)
+
+    fill("scale.md", {name: table(rows) for name, rows in RECORDS.all().items()})
+
+
+if __name__ == "__main__":
+    main(__doc__, growth, recall, edits, million, million_export, million_match, tables)
