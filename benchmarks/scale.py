@@ -9,10 +9,10 @@ import resource
 import shutil
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import derived
+import httpx
 import numpy as np
 import polars as pl
 import psutil
@@ -23,6 +23,7 @@ from timing import GOESWITH, apart, command, load, main, median_ms, served
 from goeswith import Stylist
 from goeswith.catalog.slots import ALL_SLOTS
 from goeswith.ranking import top
+from goeswith.ranking.partners import Block, blocks
 
 RECORDS = Records("scale")
 MILLION, SAMPLED_PAGES = 1_000_000, 300
@@ -67,8 +68,6 @@ def _recall(store: Path, name: str) -> None:
 
     An item that scores as well as the tenth counts as found.
     """
-    from goeswith.ranking.partners import Block, blocks
-
     index, rng = Stylist.load(store).state.index, np.random.default_rng(0)
     plans, exported, matched = list(blocks(index, index.ranked_slots, index.visible)), [], []
     sizes = np.array([len(block.rows) for block in plans])
@@ -160,6 +159,45 @@ def _mango(data: Path, work: Path) -> Path:
     return work / "mango"
 
 
+def widget(data: Path, work: Path) -> None:
+    """Every request is for another product, until all have been asked for."""
+    store = _mango(data, work)
+    index = Stylist.load(store).state.index
+    pages = index.frame.filter(pl.col("slot") != "other")["id"].shuffle(0).to_list()
+    paths = [f"/v1/widget?item={page}" for page in pages]
+
+    def phase(name: str, paths: list[str], duration: float) -> None:
+        before = sum(server.cpu_times()[:2])
+        result = asyncio.run(load(url, paths, duration))
+        cpu = (sum(server.cpu_times()[:2]) - before) / (result["a second"] * duration)
+        if result["failures"]:
+            raise RuntimeError(f"{result['failures']} requests failed {name}")
+        note("requests", name, "a second", result["a second"])
+        RECORDS.put("waits", name, {"p99": result["p99 ms"], "processor": round(1000 * cpu, 2)})
+        print(name, result, 1000 * cpu, flush=True)
+
+    with served(store) as (url, pid):
+        server, half = psutil.Process(pid), len(paths) // 2
+        phase("from the first request, for 5 s", paths[:half], 5)
+        while server.cpu_percent(1) > 10:  # until every look is ready
+            pass
+        phase("ready, for products not yet asked for", paths[half:], 1.5)
+        syncing = subprocess.Popen([*GOESWITH, "sync", store], stderr=subprocess.DEVNULL)
+        phase("during a sync and after it, for 10 s", paths, 10)
+        syncing.wait()
+        while server.cpu_percent(1) > 10:
+            pass
+        with httpx.Client(base_url=url, trust_env=False) as client:
+            looks = (client.get(path).json()["pieces"] for path in paths)
+            shown = {piece["id"] for look in looks for piece in look}
+        phase(
+            "with a filter, each for the first time", [f"{p}&where=slot!=other" for p in paths], 3
+        )
+    exported = Stylist.load(store).export(work / "pages.parquet", k=4)["coverage"]
+    shares = {"widget": len(shown) / len(pages), "export": exported}
+    RECORDS.put("coverage", "four a page", {name: round(n, 2) for name, n in shares.items()})
+
+
 def tables(*_: Path) -> None:
     def table(rows: dict[str, dict[str, float]]) -> str:
         columns = list(dict.fromkeys(column for row in rows.values() for column in row))
@@ -174,4 +212,4 @@ def tables(*_: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(__doc__, growth, recall, edits, million, million_export, million_match, tables)
+    main(__doc__, growth, recall, edits, widget, million, million_export, million_match, tables)

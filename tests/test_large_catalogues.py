@@ -6,6 +6,7 @@ import pytest
 
 from goeswith import Stylist
 from goeswith.models import approximate
+from goeswith.pipeline import export, session
 from goeswith.ranking import partners, top
 
 pytestmark = pytest.mark.slow
@@ -84,3 +85,30 @@ def test_export_finds_the_exact_top_ten(folder, kept_to, monkeypatch, tmp_path):
     assert len(rough & exact) >= 3800
     assert all(b >= 1000 and (a % 7 == 0) == (b % 7 == 0) for a, b in rough)
     assert not kept_to or all(a % 40 == b % 40 for a, b in rough)
+
+
+def test_an_edit_of_a_large_store_leaves_its_vectors_on_disk(small_store, rack, monkeypatch):
+    monkeypatch.setattr(session, "MANY_ITEMS", 1)
+    stylist = Stylist.load(small_store)
+    stylist.edit("shirt", title="Green dress")
+    edited = Stylist.load(small_store)
+    assert not any(array.flags.owndata for array in edited.state.vectors.values())
+    assert [match.id for match in edited.match("boots", slot="dress")] == ["shirt"]
+    stylist.reset("shirt")
+    assert not Stylist.load(small_store).state.vectors["content"].flags.owndata
+    stylist.update(rack[1:])
+    stylist.edit("jeans", price=1)  # which must not save the update too
+    assert Stylist.load(small_store).state.index.ids.count("tee/red") == 1
+    assert "shirt" in [match.id for match in Stylist.load(small_store).match("boots", slot="top")]
+
+
+def test_a_file_written_in_parts_is_the_same(small_store, monkeypatch, tmp_path):
+    stylist = Stylist.load(small_store)
+    for kind in ("csv", "jsonl"):
+        stylist.export(tmp_path / f"whole.{kind}")
+        with monkeypatch.context() as patch:
+            patch.setattr(export, "LINKS_AT_A_TIME", 4)
+            stylist.export(tmp_path / f"parts.{kind}")
+        whole = (tmp_path / f"whole.{kind}").read_bytes()
+        assert whole.count(b"\n") > 12
+        assert (tmp_path / f"parts.{kind}").read_bytes() == whole

@@ -76,11 +76,11 @@ class Session:
                 return change
             with self.store.locked():
                 self.reload()
-                change = decide(self.state)
+                change, before = decide(self.state), self.state.items
                 state = with_edits(self.state, self.state.edits | change)
                 self.base, self.state = self.store.commit(self.base, state, change), state
                 state.items.photos.held.clear()
-                if change.items and len(state.items) >= MANY_ITEMS:
+                if state.items is not before and len(before) >= MANY_ITEMS:
                     self._settle()
             return change
 

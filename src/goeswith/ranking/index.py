@@ -1,5 +1,6 @@
 """The catalogue as ranking sees it: items in slot order, each with its vectors."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -140,10 +141,8 @@ class ItemIndex:
         """The row of an id or of a variant's SKU, or the rows of a style's handle."""
         if (row := self._rows.get(name)) is not None:
             return np.array([row])
-        named = pl.col("group") == name
-        if "_names" in self.frame.columns:
-            named |= pl.col("_names").list.contains(name)
-        return self.frame.select(pl.arg_where(named)).to_series().to_numpy().astype(np.intp)
+        names, rows = self._other_names
+        return rows[bisect_left(names, name) : bisect_right(names, name)]
 
     def is_handle(self, name: str) -> bool:
         return name not in self._rows and bool((self.group_names == name).any())
@@ -202,6 +201,16 @@ class ItemIndex:
     @cached_property
     def _rows(self) -> dict[str, int]:
         return dict(zip(self.ids, range(len(self.ids)), strict=True))
+
+    @cached_property
+    def _other_names(self) -> tuple[pl.Series, Rows]:
+        """The handles and variants' SKUs in order, and the row that each names."""
+        both = pl.concat_list("group", pl.col("^_names$").fill_null([]))
+        names = self.frame.select(name=both).with_row_index()
+        names = names.explode("name").drop_nulls().unique().sort("name", "index").rechunk()
+        rows = names["index"].to_numpy().astype(np.intp)
+        rows.flags.writeable = False
+        return names["name"], rows
 
     def _item_list(self, items: Items, vectors: Arrays, rows: Rows) -> ItemList:
         never: list[Rule] = [rule for rule in self.model.rules if rule.effect == "never"]

@@ -7,6 +7,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
+from goeswith.catalog.outfits import Rows
 from goeswith.catalog.slots import ALL_SLOTS, OTHER, SLOTS, open_slots
 from goeswith.knowledge.day import Day
 from goeswith.models.base import Scores
@@ -14,12 +15,33 @@ from goeswith.ranking import looks, top
 from goeswith.ranking.boosts import bonus_for, look_bonuses
 from goeswith.ranking.dressing import starts
 from goeswith.ranking.index import ItemIndex
-from goeswith.ranking.related import page_handicaps
+from goeswith.ranking.page_looks import page_looks
+from goeswith.ranking.spreading import page_handicaps
 from goeswith.ranking.steering import favourites
 
 ORDER = (*SLOTS[:3], *looks.EXTRAS)  # what a look needs most comes first
-FILLERS = ("shoes", "bag", "accessory", "outerwear")  # for a look that is shorter than asked for
-SHORT_LIST = 2
+FILLERS = ("bag", "accessory", "outerwear")  # for a page that asks for more than a look needs
+
+
+def looks_on(
+    index: ItemIndex, pages: Rows, eligible: NDArray[np.bool_], spread: float
+) -> list[list[int]]:
+    """For pages of one slot, the pieces that are worn with each, the most needed first."""
+    if ALL_SLOTS[index.items.slots[pages[0]]] == OTHER:
+        return [[] for _ in pages]
+    quick = zip(pages.tolist(), page_looks(index, pages, eligible, spread), strict=True)
+    return [
+        look
+        if look
+        and not (favourites(index, np.array([page])) or index.opinions.rejects([page, *look]))
+        else Shelf(index, page, eligible, spread).searched()
+        for page, look in quick
+    ]
+
+
+def arranged(index: ItemIndex, pieces: list[int]) -> list[int]:
+    """In the order in which a page shows them."""
+    return sorted(pieces, key=lambda row: ORDER.index(ALL_SLOTS[index.items.slots[row]]))
 
 
 @dataclass(frozen=True)
@@ -31,22 +53,22 @@ class Shelf:
 
     def look(self, count: int) -> list[int]:
         """Up to `count` pieces that are worn with the page's item, and with each other."""
-        if self._slot(self.page) == OTHER:
-            return []
+        (look,) = looks_on(self.index, np.array([self.page]), self.eligible, self.spread)
+        return arranged(self.index, look[:count])
+
+    def searched(self) -> list[int]:
+        """A look by the full search, around what was pinned or saved. The most needed are first."""
         chosen, saved = next(starts(self.index, [self.page], self.eligible), ([], False))
-        pieces = (
-            self._completed(chosen, ["shoes"] if saved else None, self.eligible) if chosen else []
-        )
-        if self.spread and not chosen:
-            pieces = self._completed([], None, self._short_list())
-        pieces = chosen + (pieces if pieces or chosen else self._completed([], None, self.eligible))
-        for slot in FILLERS if pieces else ():
-            worn = list(map(self._slot, [self.page, *pieces]))
-            if slot not in worn and (len(pieces) < count or slot == "shoes"):
+        found = self._completed(chosen, ["shoes"] if saved else None, self.eligible)
+        if not chosen and not found:
+            return self._partial()
+        if "shoes" not in map(self._slot, [self.page, *chosen, *found]):
+            found += self._completed(chosen + found, ["shoes"], self.eligible)
+        pieces = [*arranged(self.index, chosen), *arranged(self.index, found)]
+        for slot in FILLERS:
+            if slot not in map(self._slot, [self.page, *pieces]):
                 pieces += self._completed(pieces, [slot], self.eligible)
-        pieces = pieces or self._partial()
-        needed = sorted(pieces, key=lambda row: (row not in chosen, self._place(row)))
-        return sorted(needed[:count], key=self._place)
+        return pieces
 
     def of_slot(self, slot: str, count: int, kept: list[int]) -> list[int]:
         """The best of one slot, to go with the page's item and the `kept` pieces."""
@@ -81,13 +103,6 @@ class Shelf:
         )
         return [row for look in found for row in index.rows(look.ids).tolist() if row not in worn]
 
-    def _short_list(self) -> NDArray[np.bool_]:
-        """The page's own few of each slot: among all, the same pieces would make most looks."""
-        listed = np.zeros_like(self.eligible)
-        for slot in set(open_slots([self._slot(self.page)])) & set(self.index.ranked_slots):
-            listed[self.of_slot(slot, SHORT_LIST, [])] = True
-        return listed
-
     def _partial(self) -> list[int]:
         """In a shop that cannot make a whole look, such as one with no bottoms."""
         pieces: list[int] = []
@@ -97,12 +112,9 @@ class Shelf:
                 pieces += self.of_slot(slot, 1, pieces)
         return pieces
 
-    def _place(self, row: int) -> int:
-        return ORDER.index(self._slot(row))
-
     def _slot(self, row: int) -> str:
         return ALL_SLOTS[self.index.items.slots[row]]
 
     @cached_property
     def _handicaps(self) -> Scores:
-        return page_handicaps(self.index, self.page, self.spread)
+        return page_handicaps(self.index, self.page, self.index.all_items.rows, self.spread)

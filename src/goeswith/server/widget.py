@@ -2,26 +2,30 @@
 
 import time
 from collections import Counter
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Annotated, Any
 
-from fastapi import APIRouter, HTTPException, Query, Request, Response
+from fastapi import APIRouter, FastAPI, HTTPException, Query, Request, Response
+from pydantic_core import to_json
 
 from goeswith.catalog.schema import SHOPIFY, WOOCOMMERCE
 from goeswith.catalog.sizes import labels
 from goeswith.errors import UnknownItemError
 from goeswith.pipeline.queries import rankable
 from goeswith.ranking.filters import eligible
-from goeswith.ranking.shelf import Shelf
+from goeswith.ranking.shelf import Shelf, arranged
 from goeswith.ranking.similar import find_similar
 from goeswith.server import answers, schemas
-from goeswith.server.bodies import as_json
 from goeswith.server.policy import MAX_REPORTS_A_MINUTE, Policy
 from goeswith.server.public import PublicView
+from goeswith.server.shelves import Shelves
 from goeswith.server.work_queue import WorkQueue
 from goeswith.store.event_log import EventLog, Visit
 from goeswith.stylist import Stylist
+
+PLAIN = {"item", "variant", "count"}  # a request with no other setting gets the look that is ready
 
 
 class RateLimit:
@@ -40,25 +44,43 @@ class RateLimit:
 
 
 def routes_of(live: Stylist, policy: Policy) -> APIRouter:
-    routes, writer, limit = APIRouter(), WorkQueue(), RateLimit()
-    log = EventLog(live.folder or Path())
+    shelves, writer, limit = Shelves(policy.spread), WorkQueue(), RateLimit()
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        if policy.origins:  # a shop is about to ask. Otherwise the first request starts the work
+            shelves.follow(live.state)
+        yield
+        shelves.stop()
+
+    routes, log = APIRouter(lifespan=lifespan), EventLog(live.folder or Path())
 
     @routes.get("/widget", response_model=answers.Shelf)
-    def widget(query: Annotated[schemas.WidgetQuery, Query()]) -> Response:
+    async def widget(query: Annotated[schemas.WidgetQuery, Query()], request: Request) -> Response:
         """What a product's page shows: the rest of a look, or substitutes if it is sold out."""
         view = PublicView(live, policy)
-        page = _page_row(view, query)
-        kind, rows = _chosen(view, page, query, policy.spread)
-        platform = view.stylist.state.reading.format.lower()
-        return as_json(
-            {
-                "page": view.index.group_names[page],
-                "kind": kind,
-                "pieces": [_piece(view, row) for row in rows],
-                "platform": platform if platform in (SHOPIFY, WOOCOMMERCE) else None,
-                "holdout": policy.holdout,
-            }
-        )
+        state, page = view.stylist.state, _page_row(view, query)
+
+        def body(kind: str, rows: list[int]) -> bytes:
+            platform = state.reading.format.lower()
+            return to_json(
+                {
+                    "page": view.index.group_names[page],
+                    "kind": kind,
+                    "pieces": [_piece(view, row) for row in rows],
+                    "platform": platform if platform in (SHOPIFY, WOOCOMMERCE) else None,
+                    "holdout": policy.holdout,
+                }
+            )
+
+        if request.query_params.keys() <= PLAIN and eligible(view.index, {})[page]:
+            answer = body("look", arranged(view.index, shelves.look(state, page)[: query.count]))
+        else:
+            asked = request.scope["query_string"]
+            answer = shelves.answer(
+                state, asked, lambda: body(*_chosen(view, page, query, policy.spread))
+            )
+        return Response(answer, media_type="application/json")
 
     @routes.post("/events", status_code=204)
     async def events(visit: schemas.Visit, request: Request) -> None:
