@@ -1,32 +1,38 @@
 """The plain alternatives that goeswith is timed against, in the same run."""
 
+from collections.abc import Callable
 from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
+import polars as pl
 import torch
 from PIL import Image
+from threadpoolctl import threadpool_limits
 from timing import seconds
 from torch import nn
 from torch.nn import functional
 
 
-def clip_photos_a_second(paths: list[Path], clock=seconds) -> float:
-    """Stock float32 CLIP ViT-B/32 from file to vector. Weights do not change its time."""
+def clip_encoder() -> Callable[[list[Path]], np.ndarray]:
+    """Stock float32 CLIP ViT-B/32 from files to vectors. Weights do not change its time."""
     from transformers import CLIPImageProcessorPil, CLIPVisionConfig, CLIPVisionModelWithProjection
 
-    model, prepare = (
-        CLIPVisionModelWithProjection(CLIPVisionConfig()).eval(),
-        CLIPImageProcessorPil(),
-    )
+    model = CLIPVisionModelWithProjection(CLIPVisionConfig()).eval()
+    prepare = CLIPImageProcessorPil()
 
     @torch.inference_mode()
-    def encode(some: list[Path]) -> None:
-        for start in range(0, len(some), 32):
-            images = [Image.open(path).convert("RGB") for path in some[start : start + 32]]
-            model(**prepare(images, return_tensors="pt"))
+    def encode(paths: list[Path]) -> np.ndarray:
+        images = [Image.open(path).convert("RGB") for path in paths]
+        return model(**prepare(images, return_tensors="pt")).image_embeds.numpy()
 
+    return encode
+
+
+def clip_photos_a_second(paths: list[Path], clock=seconds) -> float:
+    encode, batches = clip_encoder(), [paths[n : n + 32] for n in range(0, len(paths), 32)]
     encode(paths[:8])
-    return len(paths) / clock(lambda: encode(paths))
+    return len(paths) / clock(lambda: list(map(encode, batches)))
 
 
 def _convolutions(widths: list[int], kind: type = nn.Conv2d) -> nn.Sequential:
@@ -101,3 +107,30 @@ def plain_mgcm_pairs_a_second(batch: int, steps: int = 3) -> float:
 
     step()
     return batch * steps / seconds(lambda: [step() for _ in range(steps)])
+
+
+class ClipSearch:
+    """What a shop would build on FashionCLIP: that encoder's shape, and exact search in Faiss."""
+
+    def __init__(self, items: int) -> None:
+        import faiss
+
+        self.encode, self.index = clip_encoder(), faiss.IndexFlatIP(512)
+        self.index.add(np.random.default_rng(0).standard_normal((items, 512), np.float32))
+
+    def __call__(self, photo: Path) -> np.ndarray:
+        return self.index.search(self.encode([photo]), 10)[1]
+
+
+def implicit_seconds(orders: Path) -> float:
+    """From a table of orders to fitted factors, by implicit's ALS with its default settings."""
+    from implicit.als import AlternatingLeastSquares
+    from scipy.sparse import csr_matrix
+
+    def fit() -> None:
+        lines = pl.read_csv(orders).select(pl.col("order_id", "sku").rank("dense") - 1)
+        bought = csr_matrix((np.ones(lines.height, np.float32), lines.to_numpy().T))
+        AlternatingLeastSquares().fit(bought, show_progress=False)
+
+    with threadpool_limits(1, "blas"):  # as its documentation asks
+        return seconds(fit)
