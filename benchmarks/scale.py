@@ -9,6 +9,7 @@ import resource
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import derived
@@ -23,10 +24,11 @@ from timing import GOESWITH, apart, command, load, main, median_ms, served
 from goeswith import Stylist
 from goeswith.catalog.slots import ALL_SLOTS
 from goeswith.ranking import top
-from goeswith.ranking.partners import Block, blocks
+from goeswith.ranking.partners import GROUP, Block, blocks
+from goeswith.ranking.related import SHORT_LIST
 
 RECORDS = Records("scale")
-MILLION, SAMPLED_PAGES = 1_000_000, 300
+MILLION, GROUPS, PAGES_A_GROUP = 1_000_000, 60, 5
 
 
 def run(*arguments: object) -> dict[str, float]:
@@ -71,13 +73,15 @@ def _recall(store: Path, name: str) -> None:
     index, rng = Stylist.load(store).state.index, np.random.default_rng(0)
     plans, exported, matched = list(blocks(index, index.ranked_slots, index.visible)), [], []
     sizes = np.array([len(block.rows) for block in plans])
-    for number in rng.choice(len(plans), SAMPLED_PAGES // 15, p=sizes / sizes.sum()):
-        block = plans[number]
-        asked = rng.integers(len(block.rows), size=15)
+    for number in rng.choice(len(plans), GROUPS, p=sizes / sizes.sum()):
+        rows = plans[number].rows  # of which one group is enough
+        start = rng.integers(len(rows)) // GROUP * GROUP
+        block = replace(plans[number], rows=rows[start : start + GROUP])
+        asked = rng.integers(len(block.rows), size=PAGES_A_GROUP)
         for slot in block.searched:
             exact = Block(index, block.rows[asked], [slot], []).short_lists(slot, index.visible, 10)
             tenths = exact[1].min(axis=1, keepdims=True) - 1e-4
-            found = block.short_lists(slot, index.visible, 48)[1][asked]
+            found = block.short_lists(slot, index.visible, SHORT_LIST)[1][asked]
             exported += list((found >= tenths).sum(axis=1).clip(0, 10))
             for row, tenth in zip(block.rows[asked], tenths, strict=True):
                 if top.is_large(index, slot):
@@ -125,12 +129,16 @@ def million(data: Path, work: Path) -> None:
 def million_export(_: Path, work: Path) -> None:
     """After `million`."""
     _export(work, MILLION)
-    apart(_recall, work / f"titles-{MILLION}", "1,000,000 titles")
 
 
 def million_match(_: Path, work: Path) -> None:
     """After `million`."""
     apart(_filtered_match, work / f"titles-{MILLION}")
+
+
+def million_recall(_: Path, work: Path) -> None:
+    """After `million`."""
+    apart(_recall, work / f"titles-{MILLION}", "1,000,000 titles")
 
 
 def edits(_: Path, work: Path) -> None:
@@ -212,4 +220,15 @@ def tables(*_: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(__doc__, growth, recall, edits, widget, million, million_export, million_match, tables)
+    main(
+        __doc__,
+        growth,
+        recall,
+        edits,
+        widget,
+        million,
+        million_export,
+        million_match,
+        million_recall,
+        tables,
+    )

@@ -22,7 +22,6 @@ from goeswith.ranking.steering import parted
 
 MANY_PAIRS, FEW_ITEMS = 20_000_000, 1000  # of two slots, and of one: up to either, all are scored
 BLOCK, GROUP = 1024, 32  # a group is scored in full together
-MORE = 0.4  # are taken by rough scores than are wanted, times the root of the slot's size
 
 
 @dataclass(frozen=True)
@@ -87,7 +86,8 @@ def _searched(
     search, whole = index.search(slot), index.slot_items[slot]
     allowed = queries[:1].allowed_with(whole)[0] & eligible[index.slot_rows[slot]]
     probes = search.probes(queries.vectors, int(queries.slots[0]))
-    count = size + int(MORE * len(whole) ** 0.5)
+    # A list is filled up from what the others take. In a larger slot, more items are nearly best.
+    count = size // 2 + int(0.3 * len(whole) ** 0.5)
     for part in _parts(len(queries), GROUP):
         offered = allowed
         if index.decisions.steers(KEEP_TO):  # no other decision leaves out more than a few

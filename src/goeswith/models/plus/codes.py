@@ -13,6 +13,7 @@ from goeswith.system.sparse import Sparse
 
 CODES, KINDS = 1 << 31, 8  # a code's remainder tells its kind
 WORD, PAIR, SET = range(3)  # each column of `set_codes` is a kind, from `SET` on
+WORDING = 1.7  # a shared word also makes the wording alike, in ways that a short vector loses
 Part = tuple[NDArray[np.int32], NDArray[np.int_] | int, Scores]  # numbers, kinds and weights
 
 
@@ -26,7 +27,7 @@ def held(vectors: Arrays) -> Sparse:
 def asked(weights: Arrays, queries: Arrays, own: int, slot: int) -> Sparse:
     mix = weights["mix"][own, slot]
     one_set = mix[PLACES["set"]] * styling.both_garments(own, slot)
-    parts = _words_and_sets(queries, mix[PLACES["rare words"]], one_set)
+    parts = _words_and_sets(queries, WORDING * mix[PLACES["rare words"]], one_set)
     if "paired_as" in queries:
         numbers, starts = queries["paired_as"], weights["together.starts"]
         sizes = starts[numbers + 1] - starts[numbers]
