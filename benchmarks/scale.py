@@ -186,7 +186,7 @@ def widget(data: Path, work: Path) -> None:
 
     with served(store) as (url, pid):
         server, half = psutil.Process(pid), len(paths) // 2
-        phase("from the first request, for 5 s", paths[:half], 5)
+        phase("from the first request, for 10 s", paths[:half], 10)
         while server.cpu_percent(1) > 10:  # until every look is ready
             pass
         phase("ready, for products not yet asked for", paths[half:], 1.5)

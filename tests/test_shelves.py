@@ -38,7 +38,7 @@ def test_a_new_catalogue_shows_no_piece_that_has_gone_and_ends_as_a_new_server_w
             await asyncio.gather(
                 *asyncio.all_tasks() - {asyncio.current_task()}, return_exceptions=True
             )
-        return [index.ids[row] for row in shelves.look(stylist.state, index.row("shirt"))]
+        return [index.ids[row] for row in await shelves.look(stylist.state, index.row("shirt"))]
 
     async def visit():
         shelves = Shelves(0.5)

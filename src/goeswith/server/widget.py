@@ -74,10 +74,11 @@ def routes_of(live: Stylist, policy: Policy) -> APIRouter:
             )
 
         if request.query_params.keys() <= PLAIN and eligible(view.index, {})[page]:
-            answer = body("look", arranged(view.index, shelves.look(state, page)[: query.count]))
+            look = await shelves.look(state, page)
+            answer = body("look", arranged(view.index, look[: query.count]))
         else:
             asked = request.scope["query_string"]
-            answer = shelves.answer(
+            answer = await shelves.answer(
                 state, asked, lambda: body(*_chosen(view, page, query, policy.spread))
             )
         return Response(answer, media_type="application/json")
