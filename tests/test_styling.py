@@ -5,9 +5,11 @@ import pickle
 from itertools import product
 
 import numpy as np
+import polars as pl
 import pytest
 
 from goeswith import GoeswithError, Stylist
+from goeswith.ranking.judging import Judge
 
 # Each kind of day's pieces come in the same few colours, so that colour is no guide.
 RACKS = {
@@ -273,3 +275,13 @@ def test_a_second_accessory_is_of_another_kind():
     stylist = shop_of("Gold hoop earrings", "Gold drop earrings", "Silver necklace", "Shirt")
     best = stylist.match("Gold hoop earrings", slot="accessory")[0]
     assert best.id == "Silver necklace"
+
+
+def test_only_an_unnamed_piece_with_an_unsure_photo_is_in_doubt():
+
+    frame = Stylist.train([{"id": "a", "title": "Black loafers"}]).state.index.frame
+    hints = ["flats=0.64,sneakers=0.50", "sneakers=0.99", None]
+    unnamed = pl.concat([frame] * 3).with_columns(_hints=pl.Series(hints))
+    assert Judge.of_frame(unnamed).doubts.tolist() == [0, 0, 0]
+    unnamed = unnamed.with_columns(title=pl.lit(None, pl.String))
+    assert Judge.of_frame(unnamed).doubts.tolist() == [1, 0, 0]

@@ -21,6 +21,7 @@ from goeswith.ranking.results import Reason
 
 CORES = (("top", "bottom"), ("dress",))
 UNSEEN = ("wallet", "pouch", "umbrella", "socks", "tights")  # kinds that complete no look
+SURE = 0.7, 0.9  # the weights of a photo's likeliest word over which the doubt goes
 T = TypeVar("T")
 
 
@@ -34,6 +35,7 @@ class Judge:
     plain: NDArray[np.bool_]  # it leans no way and draws no eye
     completes: NDArray[np.bool_]  # it is not `UNSEEN`
     outdoors: NDArray[np.bool_]  # it is worn where shoes are
+    doubts: Values  # from 0 to 1: only its photo tells what it is, and not surely
     colours: NDArray[np.int8]  # its main colour in `NAMES`, or -1
 
     @classmethod
@@ -50,12 +52,19 @@ class Judge:
             ~unseen.fill_null(False),
             pl.col("slot") != "accessory",
             pl.col("_world").str.contains_any([DAY, SWIM]),
+            pl.when(pl.col("title").is_null(), pl.col("category").is_null())
+            .then(
+                pl.col("_hints").str.extract_all(r"\d\.\d\d").cast(pl.List(pl.Float32)).list.max()
+            )
+            .fill_null(1)
+            .alias("sure"),
         )
-        colours, completes, large, outdoors = (column.to_numpy() for column in read)
+        colours, completes, large, outdoors, sure = (column.to_numpy() for column in read)
         focal = (attributes.loudness >= harmony.FOCAL) & large
         slight = (bearings[:, : harmony.MADE_FOR.start] < harmony.CLASH).all(axis=1)
         plain = slight & (attributes.activity == 0) & ~focal
-        return cls(attributes, bearings, focal, plain, completes, outdoors, colours)
+        doubts = 1 - harmony.ramp(sure, *SURE)
+        return cls(attributes, bearings, focal, plain, completes, outdoors, doubts, colours)
 
     def __getitem__(self, rows: Rows | slice) -> "Judge":
         return _each_array(lambda array: array[rows], self)

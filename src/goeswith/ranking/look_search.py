@@ -31,7 +31,7 @@ COLOUR_REPEAT = 0.25  # another piece of the same slot and colour counts as this
 NEUTRALS = dict.fromkeys(("white", "grey", "beige", "navy", "blue", "brown"), 3) | {"black": 4}
 ENOUGH = np.array([*(NEUTRALS.get(name, 2) for name in NAMES), 9])  # the last is for no colour
 # The cost for each other piece of its colour, or every look would be of one.
-SAME_COLOUR_COST = np.array([*(0.35 if name in NEUTRALS else 0.8 for name in NAMES), 0])
+SAME_COLOUR_COST = np.array([*(0.6 if name in NEUTRALS else 0.9 for name in NAMES), 0])
 SKIP_COST = 1e6  # so that a needed extra is left out only when none fits
 # An optional piece must suit the look at least this well, as a share of how the others do.
 HELPS = {"outerwear": 1.0, "bag": 0.5, "accessory": 1.0}

@@ -26,6 +26,7 @@ from goeswith.ranking.results import Look, Reason
 log = logging.getLogger("goeswith")
 EXTRAS = ("shoes", "outerwear", "bag", "accessory")
 WORLDS: dict[str | None, str] = {"beach": SWIM, "lounge": SLEEP}
+DOUBT_COST = 1.2  # a piece of unknown kind cannot be checked for clashes: it may be a slipper
 CENT = 1e-6
 
 
@@ -88,6 +89,7 @@ def merits_on(index: ItemIndex, day: Day, eligible: NDArray[np.bool_], *, anchor
     if not anchored:
         eligible = eligible & _of_the_day_s_worlds(index, day)
     merits = _suits(index, day, anchored=anchored) - size_handicaps(index)
+    merits = merits - DOUBT_COST * Judge.of(index).doubts
     return np.where(eligible & Judge.of(index).completes, merits, -np.inf)
 
 

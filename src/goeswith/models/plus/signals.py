@@ -22,10 +22,10 @@ class Signal(NamedTuple):
 SIGNALS = {
     "item-item": Signal("item-item", 0, 0, taught=0.8),
     "item-template": Signal("item-template", 0, 0, taught=0.25),
-    "texture": Signal("likeness", 0.18, 0),
+    "texture": Signal("likeness", 0.22, 0),
     "colour": Signal("colour", 0.3, 0),
     "wording": Signal("likeness", 0.13, 0.07),
-    "twins": Signal("likeness", 0.15, 0.01),
+    "twins": Signal("likeness", 0.07, 0.01),
     "rare words": Signal("likeness", 0.05, 0.07),
     "prior": Signal("prior", 0.13, 0.6, 0.2),
     "same season": Signal("season", 0.32, 0.2, 0.25),
@@ -44,7 +44,7 @@ SIGNALS = {
     "set": Signal("set", 0.5, 0.7, 0.25),
 }
 # With no outfits, what some weights are multiplied by for shoes, a bag or an accessory.
-FOR_EXTRAS = {"texture": 1.4, "colour": 0.5, "palette": 0.5, "two prints": 0.4, "wording": 1.5}
+FOR_EXTRAS = {"texture": 1.2, "colour": 0.5, "palette": 0.5, "two prints": 0.4, "wording": 1.5}
 PLACES = {signal: place for place, signal in enumerate(SIGNALS)}
 
 
