@@ -7,6 +7,7 @@ about 6 GB. Results go to docs/results/scale.json and into the tables of docs/sc
 import asyncio
 import resource
 import shutil
+import statistics
 import subprocess
 import sys
 from dataclasses import replace
@@ -158,7 +159,8 @@ def edits(_: Path, work: Path) -> None:
         if change:
             run(change[0], store, *change[1:])
         for verb in ("match", "complete"):
-            note("edits", verb, name, run(verb, store, item)["mb"])
+            peaks = [run(verb, store, item)["mb"] for _ in range(3)]
+            note("edits", verb, name, statistics.median(peaks))
 
 
 def _mango(data: Path, work: Path) -> Path:

@@ -9,6 +9,7 @@ from goeswith.models.base import Arrays, Model, take
 from goeswith.ranking.index import ItemIndex
 from goeswith.store.snapshot import Snapshot
 from goeswith.system.progress import track
+from goeswith.system.threads import one_blas_thread
 
 CHUNK = 4096
 
@@ -28,13 +29,14 @@ def embed_new(model: Model, items: Items, carried: Rows, before: Snapshot | None
     vectors: Arrays = {}
     new, old = np.flatnonzero(carried < 0), np.flatnonzero(carried >= 0)
     parts = [rows[n : n + CHUNK] for rows in (old, new) for n in range(0, len(rows), CHUNK)]
-    for rows in track(parts, "Placing items", len(parts)):
-        if before and carried[rows[0]] >= 0:
-            part = take(before.vectors, carried[rows])
-        else:
-            part = model.embed(items[rows])
-        for name, array in part.items():
-            if name not in vectors:
-                vectors[name] = np.empty((len(items), *array.shape[1:]), array.dtype)
-            vectors[name][rows] = array
+    with one_blas_thread():
+        for rows in track(parts, "Placing items", len(parts)):
+            if before and carried[rows[0]] >= 0:
+                part = take(before.vectors, carried[rows])
+            else:
+                part = model.embed(items[rows])
+            for name, array in part.items():
+                if name not in vectors:
+                    vectors[name] = np.empty((len(items), *array.shape[1:]), array.dtype)
+                vectors[name][rows] = array
     return vectors
