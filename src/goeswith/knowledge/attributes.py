@@ -84,7 +84,9 @@ def with_attributes(items: Items) -> pl.DataFrame:
 
 def _given(frame: pl.DataFrame, scale: str) -> pl.Series:
     """A column of that name may hold something else, such as a bag's litres: that is null."""
-    cells = text_of(frame, scale).str.strip_chars().str.to_lowercase().str.replace(",", ".")
+    if (texts := text_of(frame, scale)).null_count() == len(texts):
+        return texts.cast(pl.Float64).alias(f"_{scale}")
+    cells = texts.str.strip_chars().str.to_lowercase().str.replace(",", ".")
     numbers = cells.replace(LEVELS).cast(pl.Float64, strict=False)
     return pl.select(pl.when(numbers.is_between(1, 5)).then(numbers).alias(f"_{scale}")).to_series()
 
@@ -92,8 +94,8 @@ def _given(frame: pl.DataFrame, scale: str) -> pl.Series:
 def _stated(frame: pl.DataFrame, column: str) -> tuple[NDArray[np.bool_], Values]:
     """Whether the shop states a season, an occasion or an activity, and its evidence."""
     cells = text_of(frame, column)
-    if column != "activity":
-        cells = cells.fill_null(_tagged(text_of(frame, "tags"), column))
+    if column != "activity" and (tags := text_of(frame, "tags")).null_count() < len(tags):
+        cells = cells.fill_null(_tagged(tags, column))
     bags = word_table().bags(cells)
     evidence = pooled(bags)
     telling = evidence[:, WARMTH if column == "season" else FORMALITY] != 0

@@ -30,8 +30,7 @@ class Colours:
 
 def colours_of(items: Items) -> Colours:
     words = colour_words(items.frame)
-    names = np.array([[sense.colour == name for name in PALETTE] for sense in senses()])
-    said, evidence = _as_shares(words @ names.astype(np.float32)), pooled(words)
+    said, evidence = _as_shares(words @ _names()), pooled(words)
     seen, seen_brightness = np.zeros_like(said), np.zeros(len(items), np.float32)
     shown = np.flatnonzero(items.has_photo)
     for rows in (shown[start : start + CHUNK] for start in range(0, len(shown), CHUNK)):
@@ -46,6 +45,11 @@ def in_histograms(roots: NDArray[np.floating]) -> tuple[NDArray[np.float32], NDA
     """The shares and the brightness of the histograms that photos' features hold."""
     read = _as_shares(roots.astype(np.float32) ** 2) @ _bins()
     return _as_shares(read[:, :-1].clip(0) ** SHARPNESS), read[:, -1].clip(0, 1)
+
+
+@cache
+def _names() -> NDArray[np.float32]:
+    return np.array([[sense.colour == name for name in PALETTE] for sense in senses()], np.float32)
 
 
 @cache

@@ -33,24 +33,32 @@ UPPER = [SLOTS.index("top"), SLOTS.index("outerwear")]  # shops file jackets und
 
 def text_of(frame: pl.DataFrame, column: str) -> pl.Series:
     """A column as text, or nulls if the frame lacks it."""
-    if column in frame.columns:
+    if column in frame and frame[column].null_count() < frame.height:
         return frame[column].cast(pl.String).str.head(DESCRIPTION_CHARACTERS)
-    return pl.repeat(None, frame.height, dtype=pl.String, eager=True)
+    return pl.Series(dtype=pl.String).clear(frame.height)
 
 
+@cache
 def in_sections(*sections: str) -> NDArray[np.bool_]:
     """For each meaning, whether it is a sense of one of these sections of the lexicon."""
     listed = np.array([sense.section in sections for sense in senses()])
     return np.pad(listed, (0, len(word_table().vectors) - len(listed)))
 
 
+@cache
+def _slots_of_meanings() -> NDArray[np.int64]:
+    return np.select([in_sections(slot) for slot in SLOTS], range(len(SLOTS)), len(ALL_SLOTS))
+
+
 def meanings_of(items: Items) -> Sparse:
     """[items, meanings], less the colours, which `colour_words` reads."""
     table, named = word_table(), np.zeros(len(items), np.bool_)
-    slot_of = np.select([in_sections(slot) for slot in SLOTS], range(len(SLOTS)), len(ALL_SLOTS))
-    is_colour, bags = in_sections("colour"), []
+    slot_of = _slots_of_meanings()
+    is_colour, bags = in_sections("colour"), list[Sparse]()
     for column, (quality, garment) in COLUMNS.items():
         bag = _bag_of(items.frame, column)
+        if bags and not len(bag.rows):
+            continue
         rows, slots, own_slots = bag.rows, slot_of[bag.columns], items.slots[bag.rows]
         own = (slots == own_slots) | (np.isin(slots, UPPER) & np.isin(own_slots, UPPER))
         # Of "Skirts and shorts", the item is only one.
@@ -69,7 +77,7 @@ def meanings_of(items: Items) -> Sparse:
 
 def _bag_of(frame: pl.DataFrame, column: str) -> Sparse:
     table, texts = word_table(), text_of(frame, column)
-    if column != "_hints":
+    if column != "_hints" or texts.null_count() == len(texts):
         return table.bags(texts.str.replace_all(DEPARTMENTS, "") if column == "category" else texts)
     hints = texts.str.extract_all(r"[^,]+=\d\.\d\d").to_frame("hint").with_row_index()
     hints = hints.explode("hint").drop_nulls()
@@ -86,6 +94,8 @@ def colour_words(frame: pl.DataFrame) -> Sparse:
     table, is_colour = word_table(), in_sections("colour")
     whole = table.bags(text_of(frame, ""))
     for column in ("color", "title", "_color", "_caption"):
+        if len(np.unique(whole.rows)) == frame.height:
+            break
         bag = table.bags(text_of(frame, column).scatter(np.unique(whole.rows), None))
         whole = Sparse.maximum([whole, bag.times(is_colour[bag.columns])])
     return whole

@@ -59,10 +59,10 @@ class WordTable:
 
     def bags(self, texts: pl.Series) -> Sparse:
         """[texts, meanings]: the trust that each text holds each meaning."""
-        distinct = texts.drop_nulls().unique()
-        if distinct.is_empty():
+        if texts.null_count() == len(texts):
             none = np.zeros(0, np.intp)
             return Sparse(none, none, none.astype(np.float32), (len(texts), len(self.vectors)))
+        distinct = texts.drop_nulls().unique()
         padded = " " + spaced(distinct) + " "
         joined = padded.str.replace_many(*self._phrases, leftmost=True)
         words = pl.DataFrame({"word": joined.str.extract_all(r"\S+")}).with_row_index("text")

@@ -42,7 +42,8 @@ def parted(index: ItemIndex, first: Rows, second: Rows) -> NDArray[np.bool_]:
                 ("ranges", column), partial(_Ranges.of, index.frame[column]), lasting=True
             )
             apart |= ranges.differ(first, second)
-    for n, row in enumerate(first.tolist()):
+    for n in np.flatnonzero(index.cached("decided", partial(_decided, index))[first]).tolist():
+        row = first.item(n)
         if apart[n].any():  # a choice for one product outranks a rule for all
             apart[n] &= ~np.isin(second, favourites(index, first[n : n + 1]))
         if banned := _linked(index, BAN, row) + index.opinions.rejected_with(row):
@@ -58,6 +59,16 @@ def left_out(index: ItemIndex) -> NDArray[np.bool_]:
 
 def tagged(index: ItemIndex, tags: tuple[str, ...]) -> NDArray[np.bool_]:
     return meets(index.frame, Condition("tags", "=", tags)).to_numpy()
+
+
+def _decided(index: ItemIndex) -> NDArray[np.bool_]:
+    """The items that a pin, a ban or an opinion names, and then a False for a new item."""
+    steers = index.decisions.steers(PIN) + index.decisions.steers(BAN)
+    names = list({name for steer in steers for name in steer.names})
+    named = index.frame["id"].is_in(names) | index.group_names.is_in(names)
+    decided = np.append(named.to_numpy(), False)
+    decided[[row for rows, _ in index.opinions.looks for row in rows]] = True
+    return decided
 
 
 def _linked(index: ItemIndex, kind: str, row: int) -> list[int]:

@@ -12,6 +12,14 @@ Values = NDArray[np.float32]
 CELLS = 1 << 18  # of a product, worked on at a time
 
 
+def entries_of(starts: Places, rows: Places) -> tuple[Places, Places]:
+    """For each entry of these rows: its row's place among them, and its own among all entries."""
+    firsts = starts[rows]
+    sizes = starts[rows + 1] - firsts
+    numbers = np.repeat(np.arange(len(rows)), sizes)
+    return numbers, np.arange(len(numbers)) + (firsts - sizes.cumsum() + sizes)[numbers]
+
+
 @dataclass(frozen=True)
 class Sparse:
     """Entries in order of row, with at most one for each cell."""
@@ -46,9 +54,8 @@ class Sparse:
         return replace(self, values=(self.values * factors).astype(np.float32))
 
     def take(self, rows: Places) -> "Sparse":
-        starts, sizes = self._starts[rows], np.diff(self._starts)[rows]
-        entries = np.arange(sizes.sum()) + np.repeat(starts - sizes.cumsum() + sizes, sizes)
-        numbers, shape = np.repeat(np.arange(len(rows)), sizes), (len(rows), self.shape[1])
+        numbers, entries = entries_of(self._starts, rows)
+        shape = len(rows), self.shape[1]
         return Sparse(numbers, self.columns[entries], self.values[entries], shape)
 
     def dense(self, columns: Places) -> Values:

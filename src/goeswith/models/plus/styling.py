@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -130,9 +131,20 @@ def linear_probes(
 
 
 def _strongest(bags: Sparse, group: tuple[str, ...]) -> NDArray[np.int32]:
+    rows, telling, codes = _senses_of(group)
+    held = bags.dense(rows) * telling
+    return np.where(held.max(axis=1) > 0.5, codes[held.argmax(axis=1)], 0)
+
+
+@cache
+def _senses_of(
+    group: tuple[str, ...],
+) -> tuple[NDArray[np.intp], NDArray[np.float64], NDArray[np.int32]]:
     rows = [row for row, sense in enumerate(senses()) if {sense.section, sense.name} & set(group)]
     # Of two senses that are as sure, the one that says more: "tank top" rather than "top".
     telling = np.array([1 + 0.01 * np.abs(senses()[row].evidence).sum() for row in rows])
-    held = bags.dense(np.array(rows)) * telling
-    codes = np.array([code_of(senses()[row].name) for row in rows], np.int32)
-    return np.where(held.max(axis=1) > 0.5, codes[held.argmax(axis=1)], 0)
+    return (
+        np.array(rows),
+        telling,
+        np.array([code_of(senses()[row].name) for row in rows], np.int32),
+    )

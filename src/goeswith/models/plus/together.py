@@ -11,6 +11,7 @@ from goeswith.catalog.slots import ALL_SLOTS
 from goeswith.knowledge.harmony import ramp
 from goeswith.models.base import Arrays, Scores, unit
 from goeswith.models.plus.lessons import Pairs
+from goeswith.system.sparse import entries_of
 
 STYLED = 1.0  # the surprise, in nats, that being styled together once is worth
 GAIN, BEND = 4.0, 6.0  # the bonus follows the surprise at first, and then its logarithm
@@ -63,16 +64,23 @@ def embed(weights: Arrays, numbers: Rows, content: Scores, slots: NDArray[np.int
 
 
 def term(weights: Arrays, queries: Arrays, candidates: Arrays, of: str = "bonuses") -> Scores:
-    starts, offered = weights["together.starts"], candidates["paired_as"][:, 0]
-    scores = np.zeros((len(queries["paired_as"]), len(offered)), np.float32)
-    table = np.zeros(len(starts), np.float32)
-    for query in np.flatnonzero(queries["paired_as"]).tolist():
-        number = queries["paired_as"][query, 0]
-        span = slice(starts[number], starts[number + 1])
-        partners = weights["together.partners"][span]
-        table[partners] = queries["paired_share"][query, 0] * weights[f"together.{of}"][span]
-        np.multiply(table.take(offered), candidates["paired_share"][:, 0], out=scores[query])
-        table[partners] = 0
+    starts, asked, offered = (
+        weights["together.starts"],
+        queries["paired_as"][:, 0],
+        candidates["paired_as"][:, 0],
+    )
+    owners, entries = entries_of(starts, asked)
+    partners, places = weights["together.partners"][entries], np.zeros(len(starts), np.int32)
+    places[partners] = 1
+    # Few candidates are anyone's partner. Each gets a column, and the rest share the first.
+    hits = np.flatnonzero(places.take(offered))
+    places[partners] = 0
+    places[offered[hits]] = np.arange(1, len(hits) + 1)
+    found = np.zeros((len(asked), len(hits) + 1), np.float32)
+    found[owners, places[partners]] = weights[f"together.{of}"][entries]
+    shares = queries["paired_share"] * candidates["paired_share"][hits].T
+    scores = np.zeros((len(asked), len(offered)), np.float32)
+    scores[:, hits] = found[:, places[offered[hits]]] * shares
     return scores
 
 
