@@ -11,6 +11,7 @@ from goeswith.evaluation.experiment import blind_results
 from goeswith.evaluation.metrics import Figure
 from goeswith.evaluation.result import Result
 from goeswith.evaluation.runs import Run
+from goeswith.evaluation.verdict import ranked
 
 # As published, on FashionVC with its photos: AUC and MRR, or AUC alone.
 MGCM = {
@@ -56,7 +57,12 @@ def write_tables(data: Path, runs: Path) -> None:
     for title, claims in CLAIMS.items():
         pairs = [(first, second) for first, others in claims.items() for second in others]
         tables[title] = gaps([(name, *pair) for name in results for pair in pairs], results)
-    lead = [(name, row, rival(own)) for name, own in results.items() for row in DEFAULTS]
+    lead = [
+        (name, row, rival)
+        for name, own in results.items()
+        for rival in best_rivals(own)
+        for row in DEFAULTS
+    ]
     fill("papers.md", tables | {"lead": gaps(lead, results)})
 
 
@@ -101,7 +107,7 @@ def figures(results: dict[str, Result], metrics: list[str]) -> str:
         epochs = str(len(result.history)) if tuned else ""
         return [shown(result.model), *(cell(result, m) for m in metrics), rate, epochs, *published]
 
-    ranked = sorted(results.values(), key=lambda r: (r.blind, -r.figures["fair_auc"].value))
+    order = sorted(ranked(list(results.values()), "fair_auc"), key=lambda result: result.blind)
     header = [
         "model",
         *(f"`{m}`" for m in metrics),
@@ -110,7 +116,7 @@ def figures(results: dict[str, Result], metrics: list[str]) -> str:
         "MGCM's paper",
         "the chapter",
     ]
-    return markdown(header, list(map(row, ranked)))
+    return markdown(header, list(map(row, order)))
 
 
 def gaps(pairs: list[tuple[str, str, str]], results: dict[str, dict[str, Result]]) -> str:
@@ -123,13 +129,14 @@ def gaps(pairs: list[tuple[str, str, str]], results: dict[str, dict[str, Result]
         for data, a, b in pairs
         if {a, b} <= (own := results[data]).keys()
     ]
-    return markdown(["data", "model", "less", *(f"`{m}`" for m in COMPARED)], rows)
+    return markdown(["data", "model", "minus", *(f"`{m}`" for m in COMPARED)], rows)
 
 
-def rival(results: dict[str, Result]) -> str:
-    """The best published model, judged on the test pairs, which errs against the default."""
-    rivals = [row for row in results if row not in [*DEFAULTS, *BLIND]]
-    return max(rivals, key=lambda row: results[row].figures["fair_auc"].value, default="")
+def best_rivals(results: dict[str, Result]) -> list[str]:
+    """The best published models, judged on the test pairs, which errs against the default."""
+    rivals = [result for row, result in results.items() if row not in [*DEFAULTS, *BLIND]]
+    leaders = (ranked(rivals, metric)[:1] for metric in ("fair_auc", "auc"))
+    return list(dict.fromkeys(result.model for leader in leaders for result in leader))
 
 
 def shown(row: str) -> str:

@@ -24,7 +24,7 @@ def main() -> None:
     parser.add_argument("jobs", nargs="*", default=["*"])
     for flag in ("--again", "--list", "--tables"):
         parser.add_argument(flag, action="store_true")
-    arguments = parser.parse_args()
+    arguments = parser.parse_intermixed_args()
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("goeswith").setLevel(logging.INFO)
     chosen = {job.name: job for name in arguments.jobs for job in jobs() if fnmatch(job.name, name)}
