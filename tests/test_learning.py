@@ -112,3 +112,16 @@ def test_the_softmax_s_gradients_are_those_of_its_loss():
     step = [1e-6 * rng.standard_normal(part.shape) for part in point]
     moved = softmax_loss(*map(np.add, point, step), slots, owners)[0]
     assert moved - loss == pytest.approx(sum(map(np.vdot, gradients, step)), rel=1e-3)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("outfits", [None, [[TOP, BOTTOM]]])
+def test_a_retrain_fits_saved_looks_once_there_are_twenty(outfits):
+    stylist = Stylist.train(ITEMS, outfits, epochs=1)
+    for top in TOPS[:19]:
+        stylist.save_outfit([top, BEST_SELLER])
+    stylist.retrain()
+    assert not stylist.history
+    stylist.save_outfit([TOPS[19], BEST_SELLER])
+    stylist.retrain()
+    assert stylist.history

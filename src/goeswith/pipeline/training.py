@@ -132,7 +132,7 @@ def _taught(data: TrainingData, name: str, evidence: pl.DataFrame, edits: Edits)
     Many are fitted too, as are any for a model that needs outfits and has no others.
     """
     if len(edits.outfits) >= MANY_SAVED or (evidence.is_empty() and name != DEFAULT_MODEL):
-        first = evidence["outfit"].to_numpy().max(initial=0) + 1
+        first = int(evidence["outfit"].to_numpy().max(initial=0)) + 1
         evidence = pl.concat(
             [evidence, as_evidence(plain_sets(edits.outfits), first)], how="vertical_relaxed"
         )
