@@ -16,14 +16,17 @@ from goeswith.models.base import Scores
 from goeswith.ranking import look_search, top
 from goeswith.ranking.availability import size_handicaps
 from goeswith.ranking.boosts import bonus_for
+from goeswith.ranking.decisions import Decisions
 from goeswith.ranking.index import ItemIndex
 from goeswith.ranking.judging import Judge
-from goeswith.ranking.partners import Block
+from goeswith.ranking.partners import Block, blocks
 from goeswith.ranking.spreading import page_handicaps
 from goeswith.ranking.steering import parted
 
 STEPS = ("dress", "top", "bottom", "shoes", "bag", "accessory", "outerwear")  # by need
 LISTED, OPTIONS = 100, 6  # a page's best of a slot, and those of them that are tried in its look
+SAMPLED_PAGES, SAMPLED_PAIRS = 500, 8_000_000  # at most, to find the pieces that are overused
+OVERUSE = 0.5  # for each doubling past a fair share, in spreads, when `spread` is 1
 NONE = -1
 
 
@@ -48,9 +51,37 @@ def page_looks(
 
     None where a garment or shoes are lacking, which a wider search might find.
     """
+    overuse = index.cached(
+        ("overuse", spread), lambda: _overuse(index.deciding(Decisions()), spread), lasting=True
+    )
+    return _looks(index, pages, eligible, spread, overuse)
+
+
+def _overuse(index: ItemIndex, spread: float) -> Scores:
+    """A further handicap for what a sample of looks holds too often.
+
+    Scores with the page do not foresee it: a plain necklace suits the rest of any look.
+    """
+    size, for_sale = len(index.items), index.visible & index.frame["in_stock"].to_numpy()
+    step = np.uint64(1 + max(size // SAMPLED_PAGES, size**2 // SAMPLED_PAIRS))
+    sampled, overuse = index.visible & (index.groups % step == 0), np.zeros(size, np.float32)
+    shown = np.zeros(size)
+    for block in blocks(index, index.ranked_slots, sampled) if spread else ():
+        for pages in np.array_split(block.rows, 1 + len(block.rows) // 32):
+            for look in _looks(index, pages, for_sale, spread, overuse):
+                shown[look or []] += 1
+    for span in (span for span in index.slot_rows if shown[span].any()):
+        shares = (shown[span] / max(1, shown[span].mean())).clip(1)
+        overuse[span] = spread * OVERUSE * np.log2(shares)
+    return overuse
+
+
+def _looks(
+    index: ItemIndex, pages: Rows, eligible: NDArray[np.bool_], spread: float, overuse: Scores
+) -> list[list[int] | None]:
     own, eligible = ALL_SLOTS[index.items.slots[pages[0]]], eligible & Judge.of(index).completes
     free = [slot for slot in STEPS if slot in open_slots([own]) and slot in index.ranked_slots]
-    options = {slot: _options(index, pages, slot, eligible, spread) for slot in free}
+    options = {slot: _options(index, pages, slot, eligible, spread, overuse) for slot in free}
     in_dress = np.full(len(pages), own == "dress")
     if "dress" in options:
         best = {slot: offered.merits.max(axis=1) for slot, offered in options.items()}
@@ -71,7 +102,12 @@ def page_looks(
 
 
 def _options(
-    index: ItemIndex, pages: Rows, name: str, eligible: NDArray[np.bool_], spread: float
+    index: ItemIndex,
+    pages: Rows,
+    name: str,
+    eligible: NDArray[np.bool_],
+    spread: float,
+    overuse: Scores,
 ) -> _Options:
     slot, bearings = ALL_SLOTS.index(name), Judge.of(index).bearings
     block = Block(index, pages, [slot], [slot] * top.is_large(index, slot))
@@ -80,6 +116,7 @@ def _options(
     agree = harmony.in_harmony(bearings[pages], bearings[distinct])
     scores[~np.take_along_axis(agree, places, axis=1)] = -np.inf
     handicaps = size_handicaps(index)[rows] + page_handicaps(index, pages[:, None], rows, spread)
+    handicaps += overuse[rows]
     for n, listed in enumerate(np.isfinite(scores)):
         if bonus := bonus_for(index, pages[n : n + 1]):
             handicaps[n, listed] -= bonus(rows[n, listed], scores[n, listed])
