@@ -23,6 +23,14 @@ def cache(tmp_path_factory):
             del os.environ[name]
 
 
+@pytest.fixture(scope="module")
+def browser():
+    from browsers import chromium
+
+    with chromium() as browser:
+        yield browser
+
+
 @pytest.fixture(scope="session")
 def shop(tmp_path_factory):
     folder = tmp_path_factory.mktemp("shop")

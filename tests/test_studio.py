@@ -6,7 +6,7 @@ import shutil
 from urllib.parse import urlencode
 
 import pytest
-from browsers import ODD_ID, ODD_TITLE, FirefoxTab, chromium, firefox, watched_page
+from browsers import ODD_ID, ODD_TITLE, FirefoxTab, firefox, watched_page
 from helpers import Served, eventually, ids_in
 from playwright.sync_api import expect
 
@@ -17,12 +17,6 @@ expect.set_options(timeout=60_000)
 pytestmark = pytest.mark.slow
 PHONE, DESK = {"width": 390, "height": 844}, {"width": 1280, "height": 800}
 PAGES = ["browse", "looks", "gaps", "changes", "catalogue", "report", "today", "pack", "add"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture

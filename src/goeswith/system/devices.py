@@ -6,7 +6,6 @@ from contextlib import AbstractContextManager, nullcontext
 from importlib.util import find_spec
 
 from goeswith.errors import GoeswithError, missing_extra
-from goeswith.system.threads import cores as cores  # noqa: PLC0414
 
 
 def has_torch() -> bool:
