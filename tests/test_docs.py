@@ -1,0 +1,33 @@
+"""The manual's commands and links are real."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from goeswith.cli.commands import parse
+
+ROOT = Path(__file__).parent.parent
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+
+
+def test_the_command_line_accepts_every_command_that_the_docs_show():
+    blocks = (b for page in PAGES for b in re.findall(r"```sh\n(.*?)```", page.read_text(), re.S))
+    lines = [line for block in blocks for line in block.replace("\\\n", " ").splitlines()]
+    commands = [
+        shlex.split(line, comments=True)[1:] for line in lines if line.startswith("goeswith ")
+    ]
+    assert len(commands) > 30
+    for command in commands:
+        assert parse(command).run
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_to_a_file_and_a_heading(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
+            assert anchor in {re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings}
