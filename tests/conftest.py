@@ -11,6 +11,7 @@ from goeswith import Stylist
 from goeswith.platforms import site
 from goeswith.sample.shop import draw_shop
 
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # some tests import torch first
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
 

@@ -323,6 +323,7 @@ def test_elsewhere_it_browses_freely_and_asks_for_the_token_in_words(page, serve
     page.goto(f"{server.url}/#item=shirt")
     look = look_on(page)
     button(page, "Save look").click()
+    expect(page.get_by_role("dialog", name="Sign in")).to_be_visible()
     page.keyboard.press("Escape")
     expect(page.locator(".builder [role=alert] p")).to_have_text("Sign in to do this.")
     button(page, "Try again").click()

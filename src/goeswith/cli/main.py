@@ -46,8 +46,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def run() -> NoReturn:
     """The program. SIGTERM unwinds it as Ctrl+C does, so that it leaves no files behind."""
-    # Otherwise their threads spin while they wait, which is ruinous on a busy machine.
+    # Otherwise its threads spin while they wait, which is ruinous on a busy machine.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.exit(main())

@@ -1,6 +1,7 @@
 """Choosing the processor that torch works on, where torch is installed."""
 
 import importlib.metadata
+import os
 import sys
 from contextlib import AbstractContextManager, nullcontext
 from importlib.util import find_spec
@@ -15,6 +16,8 @@ def has_torch() -> bool:
 def need_torch(purpose: str) -> None:
     if not has_torch():
         raise missing_extra(purpose, "torch")
+    # Read when torch loads. Threads that spin instead are many times slower on a busy machine.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 
 def pick_device(device: str | None = None) -> str:
