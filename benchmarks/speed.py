@@ -190,7 +190,7 @@ def tables(*_: Path) -> None:
 
     def side_by_side(section: str, headings: list[str], power: int) -> str:
         rows = [
-            [name, *map(shown, (r["ours"], r["other"])), f"{(r['ours'] / r['other']) ** power:.1f}"]
+            [name, *map(shown, (r["ours"], r["other"])), f"{(r['ours'] / r['other']) ** power:.3g}"]
             for name, r in records[section].items()
         ]
         return markdown(["work / compared with", *headings], rows)

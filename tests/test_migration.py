@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -71,3 +72,10 @@ def test_format_1_without_its_edits_says_so(stores):
     (stores / "mgcm-plus" / "edits.sqlite").unlink()
     with pytest.raises(GoeswithError, match=r"edits\.sqlite"):
         Stylist.load(stores / "mgcm-plus")
+
+
+def test_without_torch_a_published_models_store_names_the_extra(tmp_path, monkeypatch):
+    shutil.unpack_archive(Path(__file__).parent / "data" / "stores-format-1-photos.zip", tmp_path)
+    monkeypatch.setitem(sys.modules, "torch", None)
+    with pytest.raises(GoeswithError, match=r"^The model ibr needs the 'torch' extra"):
+        Stylist.load(tmp_path / "ibr")

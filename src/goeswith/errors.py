@@ -33,7 +33,11 @@ class ShopError(GoeswithError):
     """A shop or a feed that cannot be read or written just now."""
 
 
-def missing_extra(purpose: str, extra: str) -> GoeswithError:
-    return GoeswithError(
+class MissingExtraError(GoeswithError):
+    """Something that needs an optional part of the install."""
+
+
+def missing_extra(purpose: str, extra: str) -> MissingExtraError:
+    return MissingExtraError(
         f"{purpose} needs the '{extra}' extra: run pip install '.[{extra}]' in goeswith's folder."
     )
