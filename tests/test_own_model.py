@@ -64,6 +64,7 @@ def test_a_store_runs_its_model_only_when_trusted(embedded, shop, tmp_path):
     refused, imported = run(*asking, GOESWITH_TRUST="mine:Other")
     assert (bool(refused.returncode), imported) == (True, False)
     assert "GOESWITH_TRUST" in refused.stderr
+    assert "damaged" not in refused.stderr
     answered, imported = run(*asking, GOESWITH_TRUST="mine:Ridge")
     assert (answered.returncode, imported) == (0, True)
 

@@ -33,11 +33,11 @@ class ShopError(GoeswithError):
     """A shop or a feed that cannot be read or written just now."""
 
 
-class MissingExtraError(GoeswithError):
-    """Something that needs an optional part of the install."""
+class UnavailableError(GoeswithError):
+    """Code that is not installed, or not trusted."""
 
 
-def missing_extra(purpose: str, extra: str) -> MissingExtraError:
-    return MissingExtraError(
+def missing_extra(purpose: str, extra: str) -> UnavailableError:
+    return UnavailableError(
         f"{purpose} needs the '{extra}' extra: run pip install '.[{extra}]' in goeswith's folder."
     )

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from goeswith.catalog.slots import ALL_SLOTS
-from goeswith.errors import GoeswithError
+from goeswith.errors import GoeswithError, UnavailableError
 from goeswith.features.items import Items
 from goeswith.models.base import Arrays, Model, Parameters, Scores, TrainingData
 
@@ -207,13 +207,13 @@ def find(name: str) -> type[CustomModel]:
     if module not in sys.modules:
         if name in map(str.strip, os.environ.get(TRUSTED, "").split(",")):
             return load(name)
-        raise GoeswithError(
+        raise UnavailableError(
             f"The model {name!r} is code from outside goeswith, which is not run unasked. If you "
             f"trust it, set {TRUSTED} to that name, or import its module first."
         )
     found = vars(sys.modules[module]).get(attribute)  # getattr could import on demand
     if not (isinstance(found, type) and issubclass(found, CustomModel)):
-        raise GoeswithError(
+        raise UnavailableError(
             f"{name!r} is not a subclass of goeswith.CustomModel at the top level of its module: "
             "see docs/own-model.md."
         )

@@ -12,7 +12,7 @@ from typing import Any
 import polars as pl
 from safetensors import SafetensorError
 
-from goeswith.errors import MissingExtraError, StaleStoreError, StoreError
+from goeswith.errors import StaleStoreError, StoreError, UnavailableError
 from goeswith.features.blobs import BlobStore
 from goeswith.store import generation
 from goeswith.store.edit_log import EditLog
@@ -82,7 +82,7 @@ class Store:
             snapshot = generation.read(self.folder / GENERATIONS / version.generation, self.blobs)
         except PermissionError as error:
             raise StoreError(f"Cannot read {error.filename}: check its rights.") from None
-        except MissingExtraError:
+        except UnavailableError:
             raise
         except DAMAGE as error:
             if self.version().generation != version.generation:  # it was replaced as we read
