@@ -8,7 +8,6 @@ from pathlib import Path
 
 import uvicorn
 from fastapi import FastAPI
-from threadpoolctl import threadpool_limits
 
 from goeswith.catalog.fields import PUBLIC_COLUMNS
 from goeswith.errors import GoeswithError
@@ -17,6 +16,7 @@ from goeswith.server.app import create_app
 from goeswith.server.first_run import FirstRun
 from goeswith.server.policy import Policy
 from goeswith.stylist import Stylist
+from goeswith.system.threads import one_blas_thread
 
 ACCESS_LOG = {
     "version": 1,
@@ -63,7 +63,7 @@ def run(served: Stylist | Path, policy: Policy, port: int, say: Callable[[str], 
     )
     # Answers are small products, which threads only slow; and none should wait long on an upload.
     sys.setswitchinterval(0.0005)
-    with threadpool_limits(1, "blas"), suppress(KeyboardInterrupt):
+    with one_blas_thread(), suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
 
 
