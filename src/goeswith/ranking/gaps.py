@@ -38,7 +38,7 @@ class Tally:
     def __init__(self, index: ItemIndex, eligible: Flags) -> None:
         self.index, self.racks, self.weights = index, {}, {}
         for slot in ("top", "bottom", "dress", "shoes", "outerwear"):
-            rows = _rows_in(index, slot, eligible)
+            rows = index.rows_in(ALL_SLOTS.index(slot), eligible)
             self.racks[slot] = Rack.stored(index, drawn(rows, SAMPLE))
             self.weights[slot] = max(1, len(rows) / SAMPLE)
         self._separates = self._good(self.racks["top"], "bottom")
@@ -120,9 +120,9 @@ class Lonely:
 def lonely(index: ItemIndex, eligible: Flags) -> Iterator[Lonely]:
     needing = eligible & ~_worn_alone(index)
     for slot, wanted in PARTNER_SLOTS.items():
-        rows = _rows_in(index, slot, needing)
+        rows = index.rows_in(ALL_SLOTS.index(slot), needing)
         for partner_slot in wanted:
-            rows = _unpartnered(index, rows, _rows_in(index, partner_slot, eligible))
+            rows = _unpartnered(index, rows, index.rows_in(ALL_SLOTS.index(partner_slot), eligible))
         yield Lonely(rows, wanted[0])
 
 
@@ -148,8 +148,3 @@ def _unpartnered(index: ItemIndex, rows: Rows, partners: Rows) -> Rows:
             own, size = own[~np.concatenate(list(found))], min(4 * size, 4096)
         left.append(own)
     return np.sort(np.concatenate(left))
-
-
-def _rows_in(index: ItemIndex, slot: str, eligible: Flags) -> Rows:
-    span = index.slot_rows[ALL_SLOTS.index(slot)]
-    return span.start + np.flatnonzero(eligible[span])

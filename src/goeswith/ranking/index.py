@@ -120,6 +120,11 @@ class ItemIndex:
         held = (ALL_SLOTS[n] for n, span in enumerate(self.slot_rows) if span.stop > span.start)
         return [slot for slot in held if slot in self.model.slots and slot != OTHER]
 
+    def rows_in(self, slot: int, wanted: NDArray[np.bool_]) -> Rows:
+        """The rows of a slot that are wanted, given a flag for every item."""
+        span = self.slot_rows[slot]
+        return span.start + np.flatnonzero(wanted[span])
+
     def slot_size(self, slot: int) -> int:
         return self.slot_rows[slot].stop - self.slot_rows[slot].start
 

@@ -276,9 +276,8 @@ class Pool:
 
 def _by_lot(index: ItemIndex, slot: int, eligible: NDArray[np.bool_]) -> top.Scored:
     """With no piece to suit, equals are drawn by a fixed lot."""
-    span = index.slot_rows[slot]
-    rows = span.start + np.flatnonzero(eligible[span])
-    return rows, (index.groups[rows] % 1024).astype(np.float32) / 4096
+    rows = index.rows_in(slot, eligible)
+    return rows, (index.groups[rows] % 1024 / 4096).astype(np.float32)
 
 
 def _short_list(

@@ -96,10 +96,9 @@ def _one_wearer(index: ItemIndex, taken: Rows, eligible: Flags) -> Flags:
 
 
 def _short_lists(index: ItemIndex, appeal: NDArray[np.floating]) -> dict[str, Rows]:
-    lists = {}
+    lists, offered = {}, np.isfinite(appeal)
     for slot, size in SHORT_LISTS.items():
-        span = index.slot_rows[ALL_SLOTS.index(slot)]
-        rows = span.start + np.flatnonzero(np.isfinite(appeal[span]) & (slot in index.ranked_slots))
+        rows = index.rows_in(ALL_SLOTS.index(slot), offered & (slot in index.ranked_slots))
         lists[slot] = rows[np.argsort(-appeal[rows], kind="stable")[:size]]
     return lists
 

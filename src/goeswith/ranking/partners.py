@@ -65,8 +65,7 @@ class Block:
 def blocks(index: ItemIndex, slots: list[str], shown: NDArray[np.bool_]) -> Iterator[Block]:
     """The shown items that can have partners in these slots."""
     for own in map(ALL_SLOTS.index, index.ranked_slots):
-        span = index.slot_rows[own]
-        rows = span.start + np.flatnonzero(shown[span])
+        rows = index.rows_in(own, shown)
         partners = [ALL_SLOTS.index(s) for s in open_slots([ALL_SLOTS[own]]) if s in slots]
         least = max(FEW_ITEMS, MANY_PAIRS / max(1, len(rows)))
         searched = [s for s in partners if index.model.searchable and index.slot_size(s) > least]
