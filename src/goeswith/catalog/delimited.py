@@ -34,7 +34,7 @@ def rows(text: str, separator: str, width: int, name: str) -> list[Sequence[str]
             for row in reader:
                 if reader.line_num > line + 1 and _is_several_rows(row, separator, width):
                     raise csv.Error
-                found.append(row)
+                found.append(tuple(row))  # the garbage collector would go over every list
                 line = reader.line_num
     except csv.Error:
         if separator == "\t":  # feeds are often written with no quoting at all

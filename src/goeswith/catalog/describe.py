@@ -67,13 +67,10 @@ def describe(
     given = rows_of(items)
     styles = [key.partition(":")[2] for key in (*reader.facts["gender"], *reader.facts["age"])]
     given = given.with_columns(group=pl.when(pl.col("group").is_in(styles)).then("group"))
-    distinct = given.unique(maintain_order=True)
-    rows = [reader.read(row) for row in distinct.iter_rows(named=True)]
-    found = pl.DataFrame(rows, schema=DESCRIBED, orient="row").rename({"slot": "_slot"})
-    joined = given.join(
-        distinct.hstack(found), on=given.columns, nulls_equal=True, maintain_order="left"
-    )
-    return items.with_columns(joined.select(found.columns).rename({"_slot": "slot"}))
+    names = given.columns
+    read = lru_cache(maxsize=2**14)(lambda row: reader.read(dict(zip(names, row, strict=True))))
+    rows = list(map(read, given.iter_rows()))
+    return items.with_columns(pl.DataFrame(rows, schema=DESCRIBED, orient="row"))
 
 
 def rows_of(items: pl.DataFrame) -> pl.DataFrame:

@@ -1,6 +1,7 @@
 """Evidence: sets of items that go together, each with a source, a date and a weight."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -74,7 +75,7 @@ def weighed(
         evidence.join(sets, "outfit", "semi", maintain_order="left"), items
     ).rows
     return (
-        np.split(rows, sets["held"].cum_sum().to_numpy())[:-1],
+        [rows[start:stop] for start, stop in pairwise([0, *sets["held"].cum_sum().to_list()])],
         sets["weight"].to_numpy().astype(np.float32),
         sets["source"].is_in(STYLED).to_numpy(),
     )

@@ -6,6 +6,7 @@ import re
 import zlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -247,7 +248,7 @@ def _under_header(
             )
         elif row != header and any(map(str.strip, row)):
             body.append(row if len(row) == width else [*row, *[""] * width][:width])
-    columns = list(zip(*body, strict=True)) or [()] * width
+    columns = (list(map(itemgetter(place), body)) for place in range(width))
     return pl.DataFrame(
         pl.Series(name, cells, pl.String)
         for name, given, cells in zip(_unique(header), header, columns, strict=True)

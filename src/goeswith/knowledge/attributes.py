@@ -22,7 +22,7 @@ from goeswith.knowledge.lexicon import (
     WARMTH,
     senses,
 )
-from goeswith.knowledge.reading import in_sections, meanings_of, pooled, text_of
+from goeswith.knowledge.reading import has_text, in_sections, meanings_of, pooled, text_of
 from goeswith.knowledge.words import keys_of, listed_words, word_table
 
 SCALES = ("warmth", "formality", "loudness", "volume")
@@ -73,29 +73,25 @@ def with_attributes(items: Items) -> pl.DataFrame:
         "loudness": 1 + 4 * np.linalg.norm(loud, 3, axis=0).clip(0, 1),
         "volume": 3 + 2 * evidence[:, VOLUME],
     }
-    return frame.with_columns(
-        *(
-            _given(frame, name).fill_null(pl.Series(read, dtype=pl.Float64).round(1))
-            for name, read in scales.items()
-        ),
-        _activity=pl.Series(ACTIVITIES).gather(chosen),
-    )
+    columns = {"_activity": pl.Series(ACTIVITIES).gather(chosen)}
+    for name, values in scales.items():
+        read = pl.Series(values.astype(np.float64).round(1))
+        columns[f"_{name}"] = _given(frame, name).fill_null(read) if has_text(frame, name) else read
+    return frame.with_columns(**{name: columns[name] for name in ATTRIBUTE_COLUMNS})
 
 
 def _given(frame: pl.DataFrame, scale: str) -> pl.Series:
     """A column of that name may hold something else, such as a bag's litres: that is null."""
-    if (texts := text_of(frame, scale)).null_count() == len(texts):
-        return texts.cast(pl.Float64).alias(f"_{scale}")
-    cells = texts.str.strip_chars().str.to_lowercase().str.replace(",", ".")
+    cells = text_of(frame, scale).str.strip_chars().str.to_lowercase().str.replace(",", ".")
     numbers = cells.replace(LEVELS).cast(pl.Float64, strict=False)
-    return pl.select(pl.when(numbers.is_between(1, 5)).then(numbers).alias(f"_{scale}")).to_series()
+    return pl.select(pl.when(numbers.is_between(1, 5)).then(numbers)).to_series()
 
 
 def _stated(frame: pl.DataFrame, column: str) -> tuple[NDArray[np.bool_], Values]:
     """Whether the shop states a season, an occasion or an activity, and its evidence."""
     cells = text_of(frame, column)
-    if column != "activity" and (tags := text_of(frame, "tags")).null_count() < len(tags):
-        cells = cells.fill_null(_tagged(tags, column))
+    if column != "activity" and has_text(frame, "tags"):
+        cells = cells.fill_null(_tagged(text_of(frame, "tags"), column))
     bags = word_table().bags(cells)
     evidence = pooled(bags)
     telling = evidence[:, WARMTH if column == "season" else FORMALITY] != 0

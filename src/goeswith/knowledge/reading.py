@@ -31,11 +31,15 @@ OTHER_GARMENT = 0.65  # a "sweater dress" is a little of a sweater
 UPPER = [SLOTS.index("top"), SLOTS.index("outerwear")]  # shops file jackets under either
 
 
+def has_text(frame: pl.DataFrame, column: str) -> bool:
+    return column in frame and frame[column].null_count() < frame.height
+
+
 def text_of(frame: pl.DataFrame, column: str) -> pl.Series:
     """A column as text, or nulls if the frame lacks it."""
-    if column in frame and frame[column].null_count() < frame.height:
+    if has_text(frame, column):
         return frame[column].cast(pl.String).str.head(DESCRIPTION_CHARACTERS)
-    return pl.Series(dtype=pl.String).clear(frame.height)
+    return pl.Series([None], dtype=pl.String).new_from_index(0, frame.height)
 
 
 @cache
@@ -56,9 +60,9 @@ def meanings_of(items: Items) -> Sparse:
     slot_of = _slots_of_meanings()
     is_colour, bags = in_sections("colour"), list[Sparse]()
     for column, (quality, garment) in COLUMNS.items():
-        bag = _bag_of(items.frame, column)
-        if bags and not len(bag.rows):
+        if bags and not has_text(items.frame, column):
             continue
+        bag = _bag_of(items.frame, column)
         rows, slots, own_slots = bag.rows, slot_of[bag.columns], items.slots[bag.rows]
         own = (slots == own_slots) | (np.isin(slots, UPPER) & np.isin(own_slots, UPPER))
         # Of "Skirts and shorts", the item is only one.
@@ -77,7 +81,7 @@ def meanings_of(items: Items) -> Sparse:
 
 def _bag_of(frame: pl.DataFrame, column: str) -> Sparse:
     table, texts = word_table(), text_of(frame, column)
-    if column != "_hints" or texts.null_count() == len(texts):
+    if column != "_hints":
         return table.bags(texts.str.replace_all(DEPARTMENTS, "") if column == "category" else texts)
     hints = texts.str.extract_all(r"[^,]+=\d\.\d\d").to_frame("hint").with_row_index()
     hints = hints.explode("hint").drop_nulls()
@@ -96,8 +100,9 @@ def colour_words(frame: pl.DataFrame) -> Sparse:
     for column in ("color", "title", "_color", "_caption"):
         if len(np.unique(whole.rows)) == frame.height:
             break
-        bag = table.bags(text_of(frame, column).scatter(np.unique(whole.rows), None))
-        whole = Sparse.maximum([whole, bag.times(is_colour[bag.columns])])
+        if has_text(frame, column):
+            bag = table.bags(text_of(frame, column).scatter(np.unique(whole.rows), None))
+            whole = Sparse.maximum([whole, bag.times(is_colour[bag.columns])])
     return whole
 
 

@@ -5,8 +5,9 @@ encoder, and evidence about the garment. Other languages' words point at a meani
 """
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 import polars as pl
@@ -19,12 +20,13 @@ UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 GAP = "  "  # two spaces between words, so that neighbouring phrases each have one to match
 TRANSLATED = 0.8  # trust in an encoder's translation, where the lexicon's is 1
 SHORTEST_PIECE, SHORTEST_STEM = 4, 5
+FEW = 64  # texts
 LONGEST_WORD = 120  # the rest of a longer run of letters is not read
 COVERED, MOSTLY_COVERED = 0.45, 0.8  # shares of a compound that known pieces make up
 Meanings = list[tuple[int, float]]  # rows of the table, each with the trust in it
 
 
-def spaced(texts: pl.Series) -> pl.Series:
+def spaced(texts: pl.Expr) -> pl.Expr:
     """Lower-case words without accents, with `GAP` between them."""
     bare = texts.str.normalize("NFKD").str.replace_all("[\u0300-\u036f]", "").str.normalize("NFC")
     lower = bare.str.to_lowercase().str.replace_all("ß", "ss", literal=True)
@@ -33,7 +35,8 @@ def spaced(texts: pl.Series) -> pl.Series:
 
 def keys_of(phrases: list[str]) -> list[str]:
     """Words and phrases as the table spells them."""
-    return spaced(pl.Series(phrases, dtype=pl.String)).str.replace_all(GAP, "_").to_list()
+    keys = spaced(pl.lit(pl.Series(phrases, dtype=pl.String))).str.replace_all(GAP, "_")
+    return pl.select(keys).to_series().to_list()
 
 
 @cache
@@ -62,10 +65,18 @@ class WordTable:
         if texts.null_count() == len(texts):
             none = np.zeros(0, np.intp)
             return Sparse(none, none, none.astype(np.float32), (len(texts), len(self.vectors)))
+        return self._recent_bags(tuple(texts)) if len(texts) <= FEW else self._bags(texts)
+
+    @cached_property
+    def _recent_bags(self) -> Callable[[tuple[str | None, ...]], Sparse]:
+        """An upload's few texts are read for its attributes, and again for its vectors."""
+        return lru_cache(FEW)(lambda texts: self._bags(pl.Series(texts, dtype=pl.String)))
+
+    def _bags(self, texts: pl.Series) -> Sparse:
         distinct = texts.drop_nulls().unique()
-        padded = " " + spaced(distinct) + " "
+        padded = pl.format(" {} ", spaced(pl.lit(distinct)))
         joined = padded.str.replace_many(*self._phrases, leftmost=True)
-        words = pl.DataFrame({"word": joined.str.extract_all(r"\S+")}).with_row_index("text")
+        words = pl.select(word=joined.str.extract_all(r"\S+")).with_row_index("text")
         words = words.explode("word").drop_nulls()
         known = [(w, *found) for w in words["word"].unique() for found in self.meanings(w)]
         schema = {"word": pl.String, "row": pl.Int32, "trust": pl.Float32}
@@ -133,11 +144,12 @@ class WordTable:
         return {s: row for s, row in stems.items() if len(s) >= SHORTEST_STEM} | listed_words()
 
     @cached_property
-    def _phrases(self) -> tuple[list[str], list[str]]:
+    def _phrases(self) -> tuple[pl.Expr, pl.Expr]:
         """Each phrase as it stands in a text and as one word, the longest first."""
         phrases = [word + end for word in listed_words() if "_" in word for end in ("", "s")]
         phrases.sort(key=len, reverse=True)
-        return [f" {p.replace('_', GAP)} " for p in phrases], [f" {p} " for p in phrases]
+        joined = pl.Series([f" {phrase} " for phrase in phrases])
+        return pl.lit(joined.str.replace_all("_", GAP)).implode(), pl.lit(joined).implode()
 
 
 @cache

@@ -33,6 +33,8 @@ def applied(changes: Changes, rows: pl.DataFrame) -> pl.DataFrame:
                 touched[item]["_prices"] = None  # no sale applies to it
             touched[item]["group"] = touched[item].get("group") or item
     changed = pl.DataFrame(list(touched.values()), schema=rows.schema)
+    if rows.is_empty():
+        return changed
     added = changed.join(rows, on="id", how="anti", maintain_order="left")
     return pl.concat([_replaced(rows, changed), added])
 

@@ -72,7 +72,7 @@ def prepare(
     sets = plain_sets(catalog.outfits or [])
     if inputs.outfits is not None:
         sets = read_sets(inputs.outfits, rows, problems)
-    problems += outfit_problems(outfits_in(sets), set(rows["id"]))
+    problems += outfit_problems(sets, rows["id"])
     rules = {
         name: read_rules(inputs.rules, model_class(name).shipped_rules, vocabulary, rows)
         for name in models

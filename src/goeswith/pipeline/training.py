@@ -18,7 +18,7 @@ from goeswith.pipeline.evidence import SYNCED, Traces, gathered, given, without_
 from goeswith.pipeline.preparing import Prepared, report
 from goeswith.pipeline.state import State
 from goeswith.platforms.links import Own
-from goeswith.sources.outfits import OutfitSource, outfit_problems, outfits_in, read_sets
+from goeswith.sources.outfits import OutfitSource, outfit_problems, read_sets
 from goeswith.store.edits import Edits, timestamp
 from goeswith.store.snapshot import Config, Training
 
@@ -62,7 +62,7 @@ def retrain(
     if outfits is not None:
         problems: list[str] = []
         sets = read_sets(outfits, frame, problems)
-        report(problems + outfit_problems(outfits_in(sets), set(frame["id"])))
+        report(problems + outfit_problems(sets, frame["id"]))
         kept = training.outfits.filter(SYNCED)
         training = replace(training, outfits=pl.concat([kept, given(sets, frame, traces)]))
     if rule_files is not None:

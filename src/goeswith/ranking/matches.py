@@ -1,7 +1,7 @@
 """A list of matches: pins first, then each slot's best."""
 
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -68,15 +68,15 @@ def find_matches(
 
 
 def as_matches(index: ItemIndex, query: ItemList, slot: int, ranked: top.Ranked) -> list[Match]:
-    @cache
-    def all_reasons() -> list[list[Reason]]:
-        return explain(index, query, index.all_items[np.array([row for row, _ in ranked])])
+    explained: list[list[Reason]] = []
 
     def reasons(place: int) -> list[Reason]:
-        return all_reasons()[place]
+        if not explained:
+            explained[:] = explain(index, query, index.all_items[np.array([r for r, _ in ranked])])
+        return explained[place]
 
-    groups = index.cached("group list", index.group_names.to_list, lasting=True)
+    ids, groups = index.ids, index.cached("group list", index.group_names.to_list, lasting=True)
     return [
-        Match(index.ids[row], score, ALL_SLOTS[slot], groups[row], partial(reasons, place))
+        Match(ids[row], score, ALL_SLOTS[slot], groups[row], partial(reasons, place))
         for place, (row, score) in enumerate(ranked)
     ]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +20,7 @@ Scored = tuple[Rows, Scores]
 DIVERSE_POOL = 8  # times k
 LARGE, FEW = 50_000, 4000  # a slot of so many is searched, unless only so few of them will do
 SHORT_LIST = 400
+PASS_COST = 2500  # a pass of scoring takes as long to set up as so many items take to score
 
 
 def scored(
@@ -42,18 +42,21 @@ def scored(
 def scored_by_slot(
     index: ItemIndex, query: ItemList, slots: Iterable[int], eligible: NDArray[np.bool_], k: int
 ) -> dict[int, Scored]:
-    """`scored` for each slot. Neighbouring slots share one pass, which is much the quicker."""
+    """`scored` for each slot. Slots share a pass, which costs more than a few unwanted items."""
     passes: list[list[int]] = []
     for slot in sorted(slots):
-        if passes and passes[-1][-1] == slot - 1 and not is_large(index, slot - 1, slot):
+        skipped = range(passes[-1][-1] + 1, slot) if passes else ()
+        near = passes and sum(map(index.slot_size, skipped)) < PASS_COST
+        if near and not is_large(index, passes[-1][-1], slot):
             passes[-1].append(slot)
         else:
             passes.append([slot])
     found = {}
     for together in passes:
         rows, scores = _scored(index, query, together, eligible, k, False)
-        ends = np.searchsorted(rows, [index.slot_rows[slot].stop for slot in together]).tolist()
-        for slot, (start, stop) in zip(together, pairwise([0, *ends]), strict=True):
+        for slot in together:
+            span = index.slot_rows[slot]
+            start, stop = rows.searchsorted((span.start, span.stop)).tolist()
             found[slot] = rows[start:stop], scores[start:stop]
     return found
 

@@ -1,11 +1,11 @@
 """Read outfits, orders and a shop's links, and find the catalogue's items that they name."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TypeGuard
 
 import polars as pl
 
-from goeswith.catalog.evidence import LINK, OUTFIT, SETS, plain_sets, sets_of
+from goeswith.catalog.evidence import LINK, OUTFIT, as_evidence, plain_sets, sets_of
 from goeswith.catalog.schema import Outfit
 from goeswith.catalog.slots import SLOTS
 from goeswith.catalog.tables import Table, TableSource, first_of, read_table
@@ -50,14 +50,14 @@ def names_of(items: pl.DataFrame) -> dict[str, str]:
     return names | {item: item for item in items["id"]}
 
 
-def outfit_problems(outfits: Iterable[Outfit], ids: set[str]) -> list[str]:
-    outfits = list(outfits)
-    unknown = dict.fromkeys(item for outfit in outfits for item in outfit if item not in ids)
-    if outfits and not any(len(ids.intersection(outfit)) > 1 for outfit in outfits):
+def outfit_problems(sets: pl.DataFrame, ids: pl.Series) -> list[str]:
+    members = as_evidence(sets).select("outfit", "item", known=pl.col("item").is_in(ids.implode()))
+    if sets.height and not members.filter("known").unique()["outfit"].is_duplicated().any():
         raise GoeswithError(
-            f"No outfit holds two items of the catalogue (the first has {', '.join(outfits[0])}): "
-            "use the catalogue's ids in the outfits."
+            f"No outfit holds two items of the catalogue (the first has "
+            f"{', '.join(sets['item'][0])}): use the catalogue's ids in the outfits."
         )
+    unknown = members.filter(known=False)["item"].unique(maintain_order=True)
     return [f"{item}: an outfit names this item, but the catalogue lacks it" for item in unknown]
 
 
@@ -79,15 +79,14 @@ def _read(source: OneSource, names: Mapping[str, str], problems: list[str]) -> p
         if not sets["item"].list.len().sum():
             what = "order of two products or more" if "order" in sets.columns else "outfits"
             raise GoeswithError(f"{table.name} holds no {what}: train without it.")
-    ids = [
-        list(dict.fromkeys(names.get(n, n) for n in outfit)) for outfit in sets["item"].to_list()
-    ]
-    if (largest := max(map(len, ids), default=0)) > MAX_OUTFIT_ITEMS:
+    ids = pl.col("item").list.eval(pl.element().replace(names)).list.unique(maintain_order=True)
+    sets = sets.with_columns(ids)
+    if (largest := sets["item"].list.len().to_numpy().max(initial=0)) > MAX_OUTFIT_ITEMS:
         raise GoeswithError(
             f"One outfit in {where} has {largest} items, and the limit is {MAX_OUTFIT_ITEMS}: "
             "check that each outfit has an id of its own."
         )
-    return sets.with_columns(item=pl.Series(ids, dtype=SETS["item"]))
+    return sets
 
 
 def _from_table(table: Table, names: Mapping[str, str], problems: list[str]) -> pl.DataFrame:

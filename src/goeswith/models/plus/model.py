@@ -6,7 +6,6 @@ from functools import cached_property, reduce
 from typing import Self
 
 import numpy as np
-import polars as pl
 
 from goeswith.catalog.outfits import Rows
 from goeswith.features.items import Items
@@ -188,9 +187,13 @@ class MgcmPlus(Model):
 
     def _numbers_of(self, items: Items, listed: str) -> Rows:
         """Each item's place in a list of ids in the notes, from 1, or else 0."""
-        ids = pl.Series(self.parameters.notes[listed], dtype=pl.String)
-        numbers = items.frame["id"].replace_strict(ids, np.arange(1, len(ids) + 1), default=0)
-        return numbers.to_numpy().astype(np.intp)
+        numbers = self._numbers[listed]
+        return np.array([numbers.get(item, 0) for item in items.frame["id"].to_list()], np.intp)
+
+    @cached_property
+    def _numbers(self) -> dict[str, dict[str, int]]:
+        lists = ((name, self.parameters.notes.get(name, ())) for name in ("remembered", "paired"))
+        return {name: {item: n for n, item in enumerate(ids, 1)} for name, ids in lists}
 
 
 def _part(signal: str, by_term: bool) -> str:

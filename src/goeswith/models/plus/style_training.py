@@ -160,22 +160,24 @@ def softmax_loss(
     """
     loss, by_style, by_gate = 0.0, np.zeros_like(styles), np.zeros_like(gates)
     ends, of_slot = np.searchsorted(slots, np.arange(SLOTS + 1)), np.eye(SLOTS, dtype=np.float32)
+    filled = np.zeros((owners.max() + 1, SLOTS), np.bool_)
+    filled[owners, slots] = True
     for slot in np.unique(slots):
         offered = slice(ends[slot], ends[slot + 1])
-        together = owners[:, None] == owners[offered]
-        asked = np.flatnonzero((slots != slot) & together.any(axis=1))
+        asked = np.flatnonzero((slots != slot) & filled[owners, slot])
         own, gate = styles[asked], gates[slots[asked], slot]
         probes = own * gate
-        logits = probes @ styles[offered].T
-        logits -= logits.max(axis=1, keepdims=True)
+        # A column for each question, since NumPy is quicker at reducing columns than short rows.
+        logits = styles[offered] @ probes.T
+        logits -= logits.max(axis=0)
         odds = np.exp(logits)
-        pair_weights = SLOT_WEIGHTS[slots[asked], None] * SLOT_WEIGHTS[slot] / len(styles)
-        answers = together[asked] * pair_weights
-        wanted, total = answers.sum(axis=1), odds.sum(axis=1)
+        pair_weights = SLOT_WEIGHTS[slots[asked]] * SLOT_WEIGHTS[slot] / len(styles)
+        answers = (owners[offered, None] == owners[asked]) * pair_weights
+        wanted, total = answers.sum(axis=0), odds.sum(axis=0)
         loss += float(wanted @ np.log(total) - np.vdot(answers, logits))
-        by_logit = odds * (wanted / total)[:, None] - answers
-        by_probe = by_logit @ styles[offered]
-        by_style[offered] += by_logit.T @ probes
+        by_logit = odds * (wanted / total) - answers
+        by_probe = by_logit.T @ styles[offered]
+        by_style[offered] += by_logit @ probes
         by_style[asked] += by_probe * gate
         by_gate[:, slot] += of_slot[slots[asked]].T @ (by_probe * own)
     return loss, by_style, by_gate
