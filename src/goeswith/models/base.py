@@ -172,7 +172,9 @@ def unit(vectors: NDArray[Any]) -> Scores:
 
 
 def take(arrays: Arrays, rows: Rows | slice) -> Arrays:
-    return {name: array[rows] for name, array in arrays.items()}
+    if isinstance(rows, slice):
+        return {name: array[rows] for name, array in arrays.items()}
+    return {name: array.take(rows, axis=0) for name, array in arrays.items()}  # twice as quick
 
 
 def stack(parts: list[Arrays]) -> Arrays:

@@ -1,13 +1,24 @@
 """How many threads to work on. They are our own, which sleep while they wait: BLAS's spin."""
 
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
+from typing import TypeVar
 
 import polars as pl
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 
 def cores() -> int:
     """Polars counts them for its own pool, with the affinity and a container's CPU limit."""
     return pl.thread_pool_size()
+
+
+def in_threads(work: Callable[[T], R], parts: Iterable[T]) -> list[R]:
+    with ThreadPoolExecutor(cores()) as pool:
+        return list(pool.map(work, parts))
 
 
 def one_blas_thread() -> AbstractContextManager[object]:

@@ -17,13 +17,17 @@ from goeswith.models.plus.space import SIZE, TEXT_SAMPLE, Space
 from goeswith.models.plus.style_training import train_members
 from goeswith.models.plus.weighing import Questions, weigh
 from goeswith.system.progress import track
+from goeswith.system.threads import in_threads
 
-CHUNK, SLOT_SAMPLE = 4096, 200
+CHUNK, SHARED, SLOT_SAMPLE = 4096, 1024, 200
 MIN_OUTFITS = 10  # below this, a network would only learn them by heart
 
 
 def describe(items: Items, space: Space, settings: PlusSettings) -> Arrays:
     """The vectors that owe nothing to outfits."""
+    if items.has_photo.sum() > SHARED:  # reading text gains nothing from threads
+        parts = (items[start : start + SHARED] for start in range(0, len(items), SHARED))
+        return stack(in_threads(lambda part: describe(part, space, settings), parts))
     allowed = items if settings.photos and settings.text else _switched_off(items, settings)
     vectors = space.embed(items) | styling.embed(allowed)
     return vectors | sets.embed(items, vectors, space)

@@ -130,7 +130,7 @@ class Space:
             projected = frozen(items, given) @ self.weights["texture.axes"]
             place("texture", has_frozen(items, given), projected)
         if "colour" in self.blocks and items.has_photo.any():
-            features = items.features().astype(np.float32)
+            features = items.features()
             if not given:
                 place(
                     "texture",

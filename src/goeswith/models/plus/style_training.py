@@ -3,8 +3,6 @@
 They are so small that NumPy, with the gradient written out, trains them in seconds.
 """
 
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -17,7 +15,7 @@ from goeswith.models.plus.settings import PlusSettings
 from goeswith.models.plus.style import HIDDEN, MEMBER_SIZE, inputs_of
 from goeswith.models.plus.styling import GARMENTS
 from goeswith.system.progress import track
-from goeswith.system.threads import cores
+from goeswith.system.threads import in_threads
 
 TEMPERATURE, DROPOUT, WEIGHT_DECAY = 0.12, 0.25, 0.05
 MOMENTUM, SMOOTHING = 0.9, 0.999  # Adam's betas
@@ -39,12 +37,11 @@ def train_members(
         for n, taught in enumerate(lessons)
     ]
     history: History = []
-    with ThreadPoolExecutor(cores()) as pool:
-        for epoch in track(range(settings.epochs), "Learning from outfits", settings.epochs):
-            loss = float(np.mean(list(pool.map(Member.epoch, members))))
-            if not np.isfinite(loss):
-                raise GoeswithError("The loss is not finite: lower the learning_rate setting.")
-            history.append({"epoch": epoch + 1, "ranking loss": loss})
+    for epoch in track(range(settings.epochs), "Learning from outfits", settings.epochs):
+        loss = float(np.mean(in_threads(Member.epoch, members)))
+        if not np.isfinite(loss):
+            raise GoeswithError("The loss is not finite: lower the learning_rate setting.")
+        history.append({"epoch": epoch + 1, "ranking loss": loss})
     return [member.arrays() for member in members], history
 
 

@@ -14,6 +14,7 @@ from goeswith.catalog.outfits import Rows
 from goeswith.catalog.slots import ALL_SLOTS
 from goeswith.models.base import Arrays, Scores
 from goeswith.models.plus.lessons import Pairs
+from goeswith.system.threads import in_threads
 
 SIZE = 128
 LANDMARKS = 768
@@ -25,11 +26,8 @@ CHUNK = 50_000
 
 
 def choose_landmarks(content: Scores, slots: NDArray[np.int8], rng: np.random.Generator) -> Arrays:
-    weights: Arrays = {}
-    for slot in np.unique(slots):
-        marks = content[rng.permutation(np.flatnonzero(slots == slot))[:LANDMARKS]].astype(
-            np.float16
-        )
+    def described(slot: int) -> Arrays:
+        marks = content[chosen[slot]].astype(np.float16)
         kernel = _kernel(marks.astype(np.float32), marks)
         values, vectors = np.linalg.eigh(
             kernel - kernel.mean(0) - kernel.mean(1)[:, None] + kernel.mean()
@@ -37,12 +35,14 @@ def choose_landmarks(content: Scores, slots: NDArray[np.int8], rng: np.random.Ge
         values, vectors = values[::-1][:SIZE], vectors[:, ::-1][:, :SIZE]
         axes = vectors * (values > 1e-3) / np.sqrt(values.clip(1e-3))
         axes = np.pad(axes, ((0, 0), (0, SIZE - len(values))))
-        weights |= {
+        return {
             f"landmarks.{slot}": marks,
             f"landmark_axes.{slot}": axes,
             f"landmark_centre.{slot}": kernel.mean(axis=0) @ axes,
         }
-    return weights
+
+    chosen = {s: rng.permutation(np.flatnonzero(slots == s))[:LANDMARKS] for s in np.unique(slots)}
+    return {name: array for part in in_threads(described, chosen) for name, array in part.items()}
 
 
 def profiles(weights: Arrays, content: Scores, slots: NDArray[np.int8]) -> Scores:

@@ -11,7 +11,7 @@ from goeswith.models.published.neural import NeuralModel
 
 @dataclass(frozen=True)
 class DbprSettings(NetworkSettings):
-    learning_rate: float = 5e-4
+    learning_rate: float = 3e-4
     dimensions: int = 1024
     dropout: float = 0.4
 
