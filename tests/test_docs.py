@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from goeswith.cli.commands import parse
+from goeswith.models.registry import MODELS, setting_names
 
 ROOT = Path(__file__).parent.parent
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
@@ -31,3 +32,10 @@ def test_every_link_leads_to_a_file_and_a_heading(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
             assert anchor in {re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("model", MODELS)
+def test_the_models_page_names_every_setting(model):
+    page = (ROOT / "docs" / "models.md").read_text()
+    assert [name for name in setting_names(model) if f"`{name}`" not in page] == []
