@@ -68,11 +68,15 @@ def outfit_table(outfits: Sequence[Outfit]) -> pl.DataFrame:
     return pl.DataFrame(members, {"outfit": pl.Int64, "item": pl.String}, orient="row")
 
 
+def next_number(outfits: pl.DataFrame) -> int:
+    return int(outfits["outfit"].to_numpy().max(initial=-1)) + 1
+
+
 def with_saved(outfits: pl.DataFrame, saved: Sequence[Outfit]) -> pl.DataFrame:
     outfits = outfits.select("outfit", "item")
     if not saved:
         return outfits
-    later = pl.col("outfit") + outfits["outfit"].to_numpy().max(initial=0) + 1
+    later = pl.col("outfit") + next_number(outfits)
     return pl.concat([outfits, outfit_table(saved).with_columns(later)])
 
 

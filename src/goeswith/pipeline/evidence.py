@@ -10,6 +10,7 @@ from typing import Self
 import polars as pl
 
 from goeswith.catalog.evidence import CLICK, LINK, ORDER, as_evidence, day_of, sets_of
+from goeswith.catalog.outfits import next_number
 from goeswith.platforms.links import Own
 from goeswith.platforms.orders import baskets
 from goeswith.sources.outfits import names_of
@@ -68,10 +69,8 @@ def gathered(
         # An order that is known stays as it is: the events that were taken out of it expire.
         new = _unprompted(sets.join(synced, "outfit", "anti"), items, traces)
         synced = pl.concat([synced.join(sets, "outfit", "semi"), as_evidence(new)])
-    first = int(rest["outfit"].to_numpy().max(initial=-1)) + 1
-    return pl.concat(
-        [synced.sort("outfit", "item"), rest, as_evidence(_clicks(items, traces), first)]
-    )
+    clicks = as_evidence(_clicks(items, traces), next_number(rest))
+    return pl.concat([synced.sort("outfit", "item"), rest, clicks])
 
 
 def unlearned(evidence: pl.DataFrame, orders: pl.DataFrame | None) -> int:

@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from goeswith.catalog.evidence import as_evidence, plain_sets, weighed
+from goeswith.catalog.outfits import next_number
 from goeswith.features.items import Items
 from goeswith.knowledge.rules.files import RuleFiles, read_rules
 from goeswith.knowledge.rules.rule import Rule
@@ -132,9 +133,7 @@ def _taught(data: TrainingData, name: str, evidence: pl.DataFrame, edits: Edits)
     Many are fitted too, as are any for a model that needs outfits and has no others.
     """
     if len(edits.outfits) >= MANY_SAVED or (evidence.is_empty() and name != DEFAULT_MODEL):
-        first = int(evidence["outfit"].to_numpy().max(initial=0)) + 1
-        evidence = pl.concat(
-            [evidence, as_evidence(plain_sets(edits.outfits), first)], how="vertical_relaxed"
-        )
+        saved = as_evidence(plain_sets(edits.outfits), next_number(evidence))
+        evidence = pl.concat([evidence, saved], how="vertical_relaxed")
     outfits, weights, styled = weighed(evidence, data.items.frame)
     return replace(data, outfits=outfits, weights=weights, styled=styled)

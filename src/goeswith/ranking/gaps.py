@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,7 +42,8 @@ class Tally:
             rows = index.rows_in(ALL_SLOTS.index(slot), eligible)
             self.racks[slot] = Rack.stored(index, drawn(rows, SAMPLE))
             self.weights[slot] = max(1, len(rows) / SAMPLE)
-        self._separates = self._good(self.racks["top"], "bottom")
+        self._stored = cache(lambda own, slot: self._good(self.racks[own], slot))
+        self._separates = self._stored("top", "bottom")
 
     @property
     def estimated(self) -> bool:
@@ -58,7 +60,7 @@ class Tally:
             return self._shod(pieces, None)[:, 0]
         if slot in {"top", "bottom"}:
             other = "bottom" if slot == "top" else "top"
-            looks = self._good(pieces, other) * self._shod(pieces, self.racks[other])
+            looks = self._good(pieces, other) * self._shod(pieces, other)
             return self.weights[other] * looks.sum(axis=1)
         separates, dresses = (1 - done for done in self._finished(slot, if_none=False))
         if slot == "outerwear":
@@ -74,7 +76,7 @@ class Tally:
         """One wearer's day clothes that have fewest good partners in a slot, and that slot."""
         for own, wanted in (("top", "bottom"), ("bottom", "top"), ("bottom", "shoes")):
             rack = self.racks[own]
-            order = np.argsort(self._good(rack, wanted).sum(axis=1), kind="stable")
+            order = np.argsort(self._stored(own, wanted).sum(axis=1), kind="stable")
             order = order[of_world(rack.items.wearers[order], DAY)][: max(1, len(rack) // 4)]
             wearers = rack.items.wearers[order]
             if len(order) and len(self.racks[wanted]):
@@ -96,16 +98,16 @@ class Tally:
 
     def _finished(self, slot: str, *, if_none: bool) -> tuple[Counts, Counts]:
         """[tops, bottoms] and [dresses]: 1 where a stored piece of the slot suits the look."""
-        tops, bottoms, dresses = (self._good(self.racks[s], slot) for s in ALL_SLOTS[:3])
+        tops, bottoms, dresses = (self._stored(s, slot) for s in ALL_SLOTS[:3])
         least = 0 if if_none and not len(self.racks[slot]) else 1
         return tuple(  # type: ignore[return-value]
             (suited >= least).astype(np.float32) for suited in (tops @ bottoms.T, dresses.sum(1))
         )
 
-    def _shod(self, pieces: Rack, partners: Rack | None) -> Counts:
-        """[pieces, partners]: 1 where some shoes suit both, or the store has none."""
+    def _shod(self, pieces: Rack, partners: str | None) -> Counts:
+        """[pieces, a slot's rack]: 1 where some shoes suit both, or the store has none."""
         own = self._good(pieces, "shoes")
-        theirs = np.ones((1, own.shape[1])) if partners is None else self._good(partners, "shoes")
+        theirs = np.ones((1, own.shape[1])) if partners is None else self._stored(partners, "shoes")
         return (own @ theirs.T >= min(1, own.shape[1])).astype(np.float32)
 
 

@@ -91,6 +91,11 @@ class ItemIndex:
         return self.group_names.hash().to_numpy()
 
     @cached_property
+    def lots(self) -> Scores:
+        """A fixed number from 0 to 0.25 for each style, to choose among equals by."""
+        return (self.groups % 1024 / 4096).astype(np.float32)
+
+    @cached_property
     def labels(self) -> pl.Series:
         return self.frame.select(label()).to_series()
 

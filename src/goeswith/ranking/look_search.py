@@ -277,7 +277,7 @@ class Pool:
 def _by_lot(index: ItemIndex, slot: int, eligible: NDArray[np.bool_]) -> top.Scored:
     """With no piece to suit, equals are drawn by a fixed lot."""
     rows = index.rows_in(slot, eligible)
-    return rows, (index.groups[rows] % 1024 / 4096).astype(np.float32)
+    return rows, index.lots[rows]
 
 
 def _short_list(

@@ -71,7 +71,7 @@ def pack(index: ItemIndex, days: Sequence[Day], taken: Rows, eligible: Flags) ->
     eligible[taken] = True
     merits = {day: merits_on(index, day, eligible, anchored=False) for day in dict.fromkeys(days)}
     overall = sum(merits[day].clip(-3) for day in days) / len(days)
-    appeal = overall / 2 + Judge.of(index).plain / 4 + index.groups % 1024 / 4096
+    appeal = overall / 2 + Judge.of(index).plain / 4 + index.lots
     appeal[taken] += 100
     lists = {day: _short_lists(index, own + appeal) for day, own in merits.items()}
     pool = np.unique(np.concatenate([taken, *(r for own in lists.values() for r in own.values())]))
