@@ -24,6 +24,7 @@ from goeswith import Stylist
 from goeswith.catalog.outfits import rows_of
 from goeswith.features.ingest import ingest
 from goeswith.features.photos import PhotoOptions, Photos
+from goeswith.system.threads import one_blas_thread
 
 RECORDS = Records("speed")
 # Each table's last three headings. A ratio is goeswith's time over the other's, or the reverse.
@@ -70,10 +71,16 @@ def floors(_: Path, work: Path) -> None:
     stylist = Stylist.load(work / "mango")
     index, tops = stylist.state.index, some(stylist, "top", 300)
     keys = index.model.keys(index.vectors)
-    for name, slot in (("one slot", "bottom"), ("every slot", None)):
-        ours = median_ms(lambda top, slot=slot: stylist.match(top, slot=slot), tops)
+
+    def compare(name: str, slot: str | None) -> None:
+        ours = median_ms(lambda top: stylist.match(top, slot=slot), tops)
         bare = median_ms(lambda row: np.argpartition(keys @ keys[row], -10), range(300))
         record("floors", f"`match` for {name} / one bare product", ours=ours, other=bare)
+
+    compare("one slot", "bottom")
+    compare("every slot", None)
+    with one_blas_thread():
+        compare("every slot, both on one thread", None)
     lines = (
         [*GOESWITH, "match", work / "mango", tops[0]],
         [sys.executable, "-c", "import numpy, polars"],

@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 import pytest
+from PIL import Image
 
 from goeswith import Stylist
 from goeswith.models import approximate
@@ -100,6 +101,16 @@ def test_an_edit_of_a_large_store_leaves_its_vectors_on_disk(small_store, rack, 
     stylist.edit("jeans", price=1)  # which must not save the update too
     assert Stylist.load(small_store).state.index.ids.count("tee/red") == 1
     assert "shirt" in [match.id for match in Stylist.load(small_store).match("boots", slot="top")]
+
+
+@pytest.mark.slow
+def test_a_large_store_keeps_the_photo_of_an_edit(store, catalog, monkeypatch, tmp_path):
+    monkeypatch.setattr(session, "MANY_ITEMS", 1)
+    stylist, item = Stylist.load(store), catalog["id"][0]
+    before = stylist.thumbnail(item)
+    stylist.edit(item, photo=Image.open(catalog["image"][0]).rotate(180))
+    monkeypatch.setenv("GOESWITH_CACHE", str(tmp_path / "empty"))
+    assert Stylist.load(store).thumbnail(item) not in (None, before)
 
 
 def test_a_file_written_in_parts_is_the_same(small_store, monkeypatch, tmp_path):

@@ -90,4 +90,4 @@ class Session:
         all_saved = (state.reading.time, state.training.time) == (base.read_at, base.trained_at)
         if self.store and all_saved:
             with suppress(OSError, StoreError):  # the edit stands in the log, whatever happens
-                self.base = self.store.commit(base, state)
+                self.base = self.store.settle(state)

@@ -129,11 +129,19 @@ class Store:
         if self.version() != base:
             raise StaleStoreError(f"{self.folder} changed during a write to it: try again.")
         if change is None:
+            kept = self._keep_photos(snapshot, snapshot.items.frame, snapshot.edits)
             self._replace(snapshot, base)
+            with suppress(StoreError):
+                self.blobs.keep_only(set(kept))
         else:
             edited = pl.col("id").is_in([item for item, _ in change.entries])
             self._keep_photos(snapshot, snapshot.items.frame.filter(edited), change)
             self._log.add(change)
+        return self.version()
+
+    def settle(self, snapshot: Snapshot) -> Version:
+        """Write what was just committed as a generation. Its photos are here already."""
+        self._replace(snapshot, self.version())
         return self.version()
 
     def _replace(self, snapshot: Snapshot, base: Version) -> None:
@@ -144,7 +152,6 @@ class Store:
             if base.generation:
                 self._remove_generations(keep=base.generation)  # which killed writers left
             generation.write(self.folder / GENERATIONS / name, snapshot)
-            kept = self._keep_photos(snapshot, snapshot.items.frame, snapshot.edits)
             # What people decided goes to the log first. What only this catalogue undid goes in
             # the generation alone, so that it holds only if the switch is made.
             self._log.add(Edits(dict(snapshot.edits.standing)))
@@ -156,7 +163,6 @@ class Store:
         with suppress(StoreError):  # the commit stands, and the next one tidies up too
             self._remove_generations(keep=name)
             self._log.add(snapshot.edits)
-            self.blobs.keep_only(set(kept))
 
     def _keep_photos(self, snapshot: Snapshot, items: pl.DataFrame, edits: Edits) -> Sequence[str]:
         photos = snapshot.items.photos
