@@ -1,10 +1,9 @@
-"""Make the papers' tables, and the tests of their claims, from the runs that have finished."""
+"""Make the papers' tables, and the tests of their claims."""
 
 from collections import defaultdict
-from dataclasses import asdict
 from pathlib import Path
 
-from paper_jobs import DEFAULTS, DRAWING, HALF, SEED, SPLITS, jobs, round_of
+from paper_jobs import DEFAULTS, ON_PIXELS, SEEDS, SPLITS, TUNED, jobs, round_of
 from records import Records, fill, markdown
 
 from goeswith.evaluation.experiment import blind_results
@@ -35,8 +34,7 @@ COMPARED = ["auc", "mrr", "fair_auc"]
 # Each claim, as the model that should be ahead and those that it should be ahead of.
 CLAIMS = {
     "mgcm-claims": {
-        "mgcm": ["mgcm-no-template", "mgcm-t", "bpr-dae", "ibr-vc", "ibr", "bi-lstm", *DRAWING],
-        HALF[0]: HALF[1:],
+        "mgcm": [*ON_PIXELS[1:], "mgcm-t", "bpr-dae", "ibr-vc", "ibr", "bi-lstm"],
     },
     "akd-claims": {
         "akd-dbpr-p": ["dbpr"],
@@ -68,26 +66,27 @@ def write_tables(data: Path, runs: Path) -> None:
 
 def results_of(folder: Path, runs: Path) -> dict[str, Result]:
     """Each row's best run on validation. Pairing needs them all to have had the same questions."""
-    asked, trials = round_of(folder)[0], defaultdict(list)
-    for job in jobs():
-        if job.data == folder.name and (run := Run.load(runs / job.name)):
-            if not run.scores.drop("score").equals(asked.question_table):
-                raise SystemExit(f"{job.name} was asked other questions: run it with --again.")
-            trials[job.row].append(run)
+    rounds = {seed: round_of(folder, seed) for seed in SEEDS}
+    trials = defaultdict(lambda: defaultdict(list))
+    for job in (job for job in jobs() if job.data == folder.name):
+        run = Run.load(runs / job.name)
+        if not run.scores.drop("score").equals(rounds[job.seed].question_table):
+            raise SystemExit(f"{job.name} was asked other questions: run it with --again.")
+        trials[job.row][job.seed].append(run)
     found = [
-        Result.of(row, [own], [SEED], ("learning_rate",) if "patience" in own[0].settings else ())
+        Result.of(row, list(own.values()), SEEDS, ("learning_rate",) * (row in TUNED[folder.name]))
         for row, own in trials.items()
     ]
-    return {result.model: result for result in [*found, *blind_results([asked])]}
+    return {result.model: result for result in [*found, *blind_results(list(rounds.values()))]}
 
 
 def record(result: Result) -> dict:
+    whole = result.to_json()
+    tried = [[t.round, t.settings["learning_rate"], t.validation] for t in result.trials]
     return {
-        "figures": {metric: asdict(figure) for metric, figure in result.figures.items()},
+        **{name: whole[name] for name in ("figures", "by_round", "settings")},
         "questions": result.marks.filter(metric="auc").height,
-        "settings": result.settings,
-        "seconds": result.seconds,
-        "validation by rate": {t.settings["learning_rate"]: t.validation for t in result.trials},
+        "seed, rate and validation": tried,
         "validation by epoch": [
             round(e["validation"], 4) for e in result.history if "validation" in e
         ],
@@ -101,21 +100,14 @@ def figures(results: dict[str, Result], metrics: list[str]) -> str:
         return f"**{value:.3f}**" if value == top and metric != "echo" else f"{value:.3f}"
 
     def row(result: Result) -> list[str]:
-        model, tuned = result.model.partition(",")[0], bool(result.trials)
+        model = result.model.partition(",")[0]
         published = [" / ".join(f"{v:.3f}" for v in t.get(model, ())) for t in (MGCM, CHAPTER)]
-        rate = f"{result.settings['learning_rate']:g} of {len(result.trials)}" if tuned else ""
-        epochs = str(len(result.history)) if tuned else ""
-        return [shown(result.model), *(cell(result, m) for m in metrics), rate, epochs, *published]
+        rates = (f"{1e4 * t.settings['learning_rate']:.0f}" for t in result.trials if t.chosen)
+        cells = (cell(result, metric) for metric in metrics)
+        return [shown(result.model), *cells, ", ".join(rates), *published]
 
     order = sorted(ranked(list(results.values()), "fair_auc"), key=lambda result: result.blind)
-    header = [
-        "model",
-        *(f"`{m}`" for m in metrics),
-        "rate",
-        "epochs",
-        "MGCM's paper",
-        "the chapter",
-    ]
+    header = ["model", *(f"`{m}`" for m in metrics), "rates", "MGCM's paper", "the chapter"]
     return markdown(header, list(map(row, order)))
 
 
