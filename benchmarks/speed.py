@@ -164,6 +164,7 @@ def mgcm(data: Path, _: Path) -> None:
 
 def server(data: Path, work: Path) -> None:
     store = work / "served"
+    shutil.rmtree(store, ignore_errors=True)
     Stylist.load(work / "mango").save(store)
     paths = [f"/v1/match?item={top}&slot=bottom" for top in some(Stylist.load(store), "top", 5000)]
     photos = sorted((data / "images").iterdir())[:40]
