@@ -25,6 +25,7 @@ from goeswith import Stylist, find_garments
 from goeswith.catalog.slots import SLOTS
 from goeswith.features.parsing.captions import CLOTHES
 from goeswith.features.pixels import box_around
+from goeswith.system.threads import one_blas_thread
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "recipes/photos"))
 from sets import BACKDROP, Sets
@@ -240,4 +241,5 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    with one_blas_thread():  # as in the server: its spinning would count as work
+        main()
