@@ -14,11 +14,9 @@ from goeswith.catalog.slots import ALL_SLOTS, CLOTHES
 from goeswith.catalog.summary import wearer
 from goeswith.errors import GoeswithError
 from goeswith.features.items import Items
-from goeswith.features.photos import PhotoOptions
 from goeswith.knowledge.day import Day
 from goeswith.knowledge.staples import staple_named, staples
-from goeswith.pipeline.items import as_given, process
-from goeswith.pipeline.overlay import applied
+from goeswith.pipeline.queries import unstored
 from goeswith.pipeline.sketches import can_sketch, sketch
 from goeswith.pipeline.state import State
 from goeswith.ranking.gaps import PARTNER_SLOTS, Counts, Tally, lonely
@@ -26,7 +24,6 @@ from goeswith.ranking.index import ItemIndex
 from goeswith.ranking.judging import Judge
 from goeswith.ranking.pairing import Flags, Rack, pairs_of
 from goeswith.ranking.results import Record
-from goeswith.store.edits import ADDED
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -113,9 +110,7 @@ def find_gaps(state: State, eligible: Flags, day: Day, k: int) -> Gaps:
     worn = eligible & judge.completes & np.isfinite(day.suits(judge.attributes, index.items.slots))
     tally = Tally(index, worn)
     ideas = {str(n): idea for n, idea in enumerate([*_staples(index), *_ideals(tally)])}
-    fields = {name: {ADDED: True, **idea.fields} for name, idea in ideas.items()}
-    given = applied(fields, as_given(index.frame.clear()))
-    items = process(given, state.vocabulary, state.items.photos, PhotoOptions("cpu")).items
+    items = unstored(state, {name: idea.fields for name, idea in ideas.items()}, state.items.photos)
     offered, ideal_for = (
         Rack.new(index, items),
         [ideas[name].ideal_for for name in items.frame["id"]],

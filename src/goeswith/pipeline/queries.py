@@ -12,10 +12,11 @@ from goeswith.errors import GoeswithError
 from goeswith.features.items import Items
 from goeswith.features.photos import Photo, PhotoOptions, Photos
 from goeswith.pipeline.items import as_given, process
-from goeswith.pipeline.overlay import applied
+from goeswith.pipeline.overlay import Changes, applied
 from goeswith.pipeline.state import State
 from goeswith.ranking.index import ItemIndex, ItemList
 from goeswith.ranking.results import Record
+from goeswith.store.edits import ADDED
 
 __all__ = ["Guess", "Photo", "Query"]
 
@@ -127,15 +128,21 @@ def with_photo(state: State, fields: dict[str, Any], photo: Photo | None) -> dic
     return fields | {"photo": _hold(photo, photos)}
 
 
+def unstored(state: State, fields: Changes, photos: Photos) -> Items:
+    """Items with these fields, by id, read as if they were added to the store."""
+    added = {item: {ADDED: True, **own} for item, own in fields.items()}
+    rows = applied(added, as_given(state.index.frame.clear()))
+    return process(rows, state.vocabulary, photos, PhotoOptions("cpu")).items
+
+
 def _joined(state: State, names: list[str], photos: Photos, pieces: list[_Piece]) -> Query:
     """The stored items, then the new pieces, which are held in memory alone."""
     index = state.index
     changes = {
-        str(n): {"added": True, "title": piece.title, "slot": piece.slot, "photo": piece.digest}
+        str(n): {"title": piece.title, "slot": piece.slot, "photo": piece.digest}
         for n, piece in enumerate(pieces)
     }
-    rows = applied(changes, as_given(index.frame.clear()))
-    new = process(rows, state.vocabulary, photos, PhotoOptions("cpu")).items
+    new = unstored(state, changes, photos)
     guesses = []
     for row in new.frame.select("id", "slot", "_slot_from", "_photo", "_caption").iter_rows():
         number, slot, source, digest, caption = row

@@ -13,7 +13,7 @@ from goeswith.catalog.outfits import Rows
 from goeswith.catalog.slots import ALL_SLOTS, open_slots
 from goeswith.knowledge import harmony
 from goeswith.models.base import Scores
-from goeswith.ranking import look_search, top
+from goeswith.ranking import filters, look_search, top
 from goeswith.ranking.availability import size_handicaps
 from goeswith.ranking.boosts import bonus_for
 from goeswith.ranking.decisions import Decisions
@@ -62,7 +62,7 @@ def _overuse(index: ItemIndex, spread: float) -> Scores:
 
     Scores with the page do not foresee it: a plain necklace suits the rest of any look.
     """
-    size, for_sale = len(index.items), index.visible & index.frame["in_stock"].to_numpy()
+    size, for_sale = len(index.items), filters.eligible(index, {})
     step = np.uint64(1 + max(size // SAMPLED_PAGES, size**2 // SAMPLED_PAIRS))
     sampled, overuse = index.visible & (index.groups % step == 0), np.zeros(size, np.float32)
     shown = np.zeros(size)

@@ -78,8 +78,7 @@ def _bar(index: ItemIndex, *slots: int) -> float:
 
     def median() -> float:
         first, second = (
-            Rack.stored(index, drawn(np.flatnonzero(index.visible & in_slot), SAMPLE))
-            for in_slot in (index.items.slots == slot for slot in slots)
+            Rack.stored(index, drawn(index.rows_in(slot, index.visible), SAMPLE)) for slot in slots
         )
         if not len(first) or not len(second):
             return 0.0

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from goeswith.catalog.outfits import Rows
 from goeswith.models.base import Scores
+from goeswith.ranking import filters
 from goeswith.ranking.decisions import Decisions
 from goeswith.ranking.index import ItemIndex
 from goeswith.ranking.partners import blocks
@@ -36,7 +37,7 @@ def page_handicaps(index: ItemIndex, pages: Rows | int, rows: Rows, spread: floa
 
 def _settled(index: ItemIndex, spread: float) -> NDArray[np.float64]:
     """Each item's crowding, at which the sampled pages' choices would give it just that."""
-    for_sale = index.visible & index.frame["in_stock"].to_numpy()
+    for_sale = filters.eligible(index, {})
     step = np.uint64(1 + len(for_sale) ** 2 // SAMPLED_PAIRS)
     sampled, crowded = index.visible & (index.groups % step == 0), np.zeros(len(for_sale))
     by_slot: dict[int, list[tuple[Rows, Scores]]] = {}
@@ -48,7 +49,7 @@ def _settled(index: ItemIndex, spread: float) -> NDArray[np.float64]:
     for slot, lists in by_slot.items():
         partners, scores = map(np.concatenate, zip(*lists, strict=True))
         span, shown = index.slot_rows[slot], np.zeros(len(for_sale))
-        fair = max(1, len(partners) / (span.stop - span.start))
+        fair = max(1, len(partners) / index.slot_size(slot))
         for turn in range(1, ROUNDS + 1):
             merit = (scores - crowded[partners]) / (LOT * spread)
             odds = np.exp(merit - merit.max(axis=1, keepdims=True))
