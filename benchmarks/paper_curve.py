@@ -3,8 +3,8 @@
 python benchmarks/paper_curve.py DATA RUNS [--full] [--models ...] [--shares ...]
 
 DATA holds the folder `mango`. RUNS keeps every run, so the same command resumes. It rewrites
-docs/results/paper_curve.json and the tables in docs/papers.md. By default it takes one split and
-the models' own settings. `--full` is for a GPU: ten folds, with the loss weights tuned on each one.
+docs/results/paper_curve.json and the tables in docs/papers.md. By default it takes one split, and
+tunes the weight that each claim rests on. `--full` is for a GPU: ten folds, and wider grids.
 """
 
 import argparse
@@ -25,17 +25,18 @@ CLAIMS = [
     ("mgcm", "mgcm-paper"), ("mgcm", "dbpr"), ("akd-dbpr-q", "dbpr"), ("mgcm-plus", "mgcm"),
 ]  # fmt: skip
 EVERY = list(dict.fromkeys(model for claim in CLAIMS for model in claim))
+ON_THE_CURVE = ["mgcm", "mgcm-no-template", "dbpr", "akd-dbpr-q", "mgcm-plus"]
 SHARES = [0.125, 0.25, 0.5, 1.0]  # of the training outfits
 SMALL = {"split": "70/10/20", "sketches": 200}
 FULL = {"folds": 10, "sketches": 400}
-SMALL_BUDGET = {"epochs": 24, "patience": 3}
-FULL_BUDGET = {"epochs": 150, "patience": 8}
-GRIDS = {
-    "mgcm": {"beta": [0.03, 0.1, 0.3], "gamma": [3, 30], "width": [16, 64]},
+SMALL_GRIDS = {"mgcm": {"beta": [0.03, 0.1, 0.3]}, "akd-dbpr-q": {"c": [1, 2, 4]}}
+RATES = {"learning_rate": [1e-4, 3e-4, 1e-3]}
+FULL_GRIDS = {m: {"beta": [0.03, 0.1, 0.3], "gamma": [3, 30], "width": [16, 64]} for m in EVERY}
+FULL_GRIDS |= {
     "mgcm-no-pixel": {"beta": [0.03, 0.1, 0.3], "width": [16, 64]},
-    "mgcm-no-template": {"learning_rate": [3e-4, 1e-3, 3e-3], "width": [16, 64]},
-    "dbpr": {"learning_rate": [1e-4, 3e-4, 1e-3]},
-    "akd-dbpr-q": {"learning_rate": [1e-4, 3e-4, 1e-3], "c": [1, 2, 4]},
+    "mgcm-no-template": RATES | {"width": [16, 64]},
+    "dbpr": RATES,
+    "akd-dbpr-q": RATES | SMALL_GRIDS["akd-dbpr-q"],
     "mgcm-paper": {},
     "mgcm-plus": {},
 }
@@ -59,12 +60,15 @@ def measured(arguments: argparse.Namespace, share: float) -> Report:
     """Each model has its own grid, and all are asked the same questions."""
     terms = {"train_share": share, "stores": False, "out": arguments.runs}
     terms |= FULL if arguments.full else SMALL
-    terms |= {"sketches": 0} if share < max(arguments.shares) else {}
-    budget, reports = FULL_BUDGET if arguments.full else SMALL_BUDGET, []
-    for model in arguments.models:
-        own = {"settings": budget} if model != "mgcm-plus" else {}
-        own |= {"tune": GRIDS.get(model, GRIDS["mgcm"])} if arguments.full else {}
-        reports.append(evaluate(arguments.data / "mango", models=model, **own, **terms))
+    terms |= {"sketches": 0} if share < 1 else {}
+    # A smaller share makes shorter epochs, so it gets more of them.
+    patience, reports = round((8 if arguments.full else 4) / share**0.5), []
+    for model in (m for m in arguments.models if share == 1 or m in ON_THE_CURVE):
+        budget = {} if model == "mgcm-plus" else {"epochs": 10 * patience, "patience": patience}
+        grid = (FULL_GRIDS if arguments.full else SMALL_GRIDS).get(model)
+        reports.append(
+            evaluate(arguments.data / "mango", models=model, settings=budget, tune=grid, **terms)
+        )
     results = {r.label: r for report in reports for r in report.results}
     drawn = {label: r for report in reports for label, r in report.drawn.items()}
     return Report(reports[0].setup, list(results.values()), reports[0].chance, drawn)

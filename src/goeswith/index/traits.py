@@ -2,6 +2,9 @@
 and colour."""
 
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -95,7 +98,7 @@ class Traits:
         )
 
     def __getitem__(self, which: Rows | slice) -> "Traits":
-        return Traits(*(array[which] for array in vars(self).values()))
+        return _Selection(self, which)
 
     @property
     def modes(self) -> NDArray[np.uint64]:
@@ -121,7 +124,7 @@ class Traits:
 
     def clash_with(self, others: "Traits") -> Flags:
         """[self, others]"""
-        return np.logical_or.reduce(list(self.clashes(others).values()))
+        return reduce(or_, self.clashes(others).values())
 
     def compete_with(self, others: "Traits") -> Flags:
         """[self, others]: both draw the eye, and are not of one design, as a set is."""
@@ -132,3 +135,15 @@ class Traits:
         """[self, others]"""
         colours = self.colours[..., None]
         return (colours == others.colours[..., None, :]) & (colours != NO_COLOUR)
+
+
+class _Selection(Traits):
+    """The traits of some of the items. An array is copied only when it is first read."""
+
+    def __init__(self, whole: Traits, which: Rows | slice) -> None:
+        vars(self).update(_whole=whole, _which=which)
+
+    def __getattr__(self, name: str) -> NDArray[Any]:
+        array, which = getattr(vars(self)["_whole"], name), vars(self)["_which"]
+        vars(self)[name] = array[which] if isinstance(which, slice) else array.take(which, axis=0)
+        return vars(self)[name]

@@ -18,7 +18,7 @@ from goeswith.models.base import Scores, take
 from goeswith.recommend.constraints import allowed_for
 from goeswith.recommend.look_costs import colour_costs
 from goeswith.recommend.request import Request
-from goeswith.recommend.selection import top_k
+from goeswith.recommend.selection import at, top_k
 
 LARGE, FEW = 50_000, 4000  # a slot of LARGE items is searched, unless only FEW of them are allowed
 SEARCH_DEPTH = 400  # so many of a search's best are scored, and ten more for each that is wanted
@@ -62,7 +62,7 @@ def best_among(request: Request, items: ItemList, k: int) -> Candidates:
     if preferred := steering.preferred(index):  # these are wanted whatever they score
         order = np.where(allowed & preferred.between(anchors.rows, items.rows), np.inf, order)
     best = top_k(order, k)
-    return Candidates(items.rows[best], np.take_along_axis(scores, best, axis=1))
+    return Candidates(items.rows[best], at(scores, best))
 
 
 def is_large(index: ItemIndex, slot: str) -> bool:

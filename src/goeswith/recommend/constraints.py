@@ -5,7 +5,9 @@ items gives an array of [first, second].
 """
 
 from collections.abc import Iterable, Sequence
+from functools import reduce
 from itertools import combinations
+from operator import or_
 
 import numpy as np
 
@@ -50,7 +52,7 @@ def same_person(first: ItemList, second: ItemList) -> Flags | bool:
 
 def wearable(index: ItemIndex, first: ItemList, second: ItemList) -> Flags:
     """A person who chooses both pieces can wear them together, and the shop has not banned it."""
-    allowed = same_wearer(first, second) & SLOTS_FIT[first.slots][:, second.slots]
+    allowed = same_wearer(first, second) & _slots_fit(first, second)
     return allowed & ~steering.banned(index).between(first.rows, second.rows)
 
 
@@ -76,12 +78,12 @@ def fit_one_look(
     clashes = first.traits.clashes(second.traits)
     if any_season:
         del clashes["season"]
-    suited = ~np.logical_or.reduce(list(clashes.values()))
+    suited = ~reduce(or_, clashes.values())
     suited &= first.styles[:, None] != second.styles
     if index.decisions:  # a pin or a saved look overrules a clash
         suited |= steering.preferred(index).between(first.rows, second.rows)
     allowed = recommendable(index, first, second, wearers)
-    return allowed & suited & SLOTS_FIT[first.slots][:, second.slots]
+    return allowed & suited & _slots_fit(first, second)
 
 
 def fit_one_body(looks: Wearers, options: Wearers) -> Flags:
@@ -167,6 +169,10 @@ def check_anchors(anchors: ItemList) -> None:
         raise GoeswithError(
             "These items are for different wearers or worlds, or a never rule forbids it: drop one."
         )
+
+
+def _slots_fit(first: ItemList, second: ItemList) -> Flags:
+    return SLOTS_FIT[first.slots].take(second.slots, axis=1)
 
 
 def _one_wears_all(pieces: ItemList) -> bool:

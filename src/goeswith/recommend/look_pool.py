@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +23,7 @@ from goeswith.recommend import constraints, rerank
 from goeswith.recommend.candidates import Candidates, retrieve
 from goeswith.recommend.pair_tables import PairTables
 from goeswith.recommend.request import Request
-from goeswith.recommend.selection import top_k
+from goeswith.recommend.selection import at, top_k
 
 # A position that stands for no piece. Every array over the pool has a last entry for it, which
 # adds nothing to any sum.
@@ -58,9 +59,10 @@ class Pool:
         rows = np.unique(np.hstack([anchors, *listed.values()]))
         rows = rows[rows != NONE]
         options, adjustments = {}, np.zeros((len(anchors), len(rows) + 1), np.float32)
+        questions = np.arange(len(anchors))[:, None]
         for slot, own in listed.items():
             options[slot] = np.where(own == NONE, NONE, rows.searchsorted(own))
-            np.put_along_axis(adjustments, options[slot], _at(adjusted[slot], chosen[slot], 0), 1)
+            adjustments[questions, options[slot]] = _at(adjusted[slot], chosen[slot], 0)
         return cls(
             request, index[rows], rows.searchsorted(anchors), cores, extras, options, adjustments
         )
@@ -85,7 +87,8 @@ class Pool:
 
     @cached_property
     def leanings(self) -> Values:
-        leanings = np.pad(self.pieces.traits.leanings, ((0, 1), (0, 0)))
+        leanings = self.pieces.traits.leanings
+        leanings = np.vstack([leanings, np.zeros(leanings.shape[1], leanings.dtype)])
         if self.request.day.degrees is not None:  # the temperature overrules an anchor's season
             leanings[self.anchors, harmony.SEASON] = 0
         return leanings
@@ -115,8 +118,11 @@ class Pool:
     def holding(self, looks: list[frozenset[int]]) -> Flags:
         """[pieces, looks]: the pieces of each of these looks that the pool holds whole."""
         rows = set(self.pieces.rows.tolist())
-        held = [np.isin(self.pieces.rows, list(look)) for look in looks if look <= rows]
-        return np.pad(np.array(held, np.bool_).reshape(len(held), len(rows)).T, ((0, 1), (0, 0)))
+        whole = [look for look in looks if look <= rows]
+        held = np.zeros((len(rows) + 1, len(whole)), np.bool_)
+        for number, look in enumerate(whole):
+            held[self.pieces.rows.searchsorted(list(look)), number] = True
+        return held
 
 
 def _narrowed(request: Request) -> Request:
@@ -161,33 +167,35 @@ def _short_list(request: Request, candidates: Candidates, adjustments: Scores, s
     values -= rerank.colour_costs(request, candidates)
     if not len(request.anchors):
         values += TIE_BREAK * rerank.noise(request, rows)
-    left, chosen = np.isfinite(values), list[Rows]()
+    chosen, questions = list[Rows](), np.arange(len(rows))[:, None]
 
-    def take(count: int, by: NDArray[np.floating], among: Flags | bool = True) -> None:
-        order = np.where(left & among, by, -np.inf)
-        best = top_k(order, count)
-        real = np.isfinite(np.take_along_axis(order, best, axis=1))
-        left[np.nonzero(real)[0], best[real]] = False
+    def take(count: int, among: Flags | None = None, by: NDArray[Any] | None = None) -> None:
+        """What is taken loses its value, so that it is not taken twice."""
+        order = values if by is None else np.where(np.isfinite(values), by, -np.inf)
+        order = order if among is None else np.where(among, order, -np.inf)
+        best = top_k(order, count) if count > 1 else order.argmax(axis=1)[:, None]
+        real = np.isfinite(at(order, best))
+        values[questions, best] = np.where(real, -np.inf, at(values, best))
         chosen.append(np.where(real, best, NONE))
 
-    take(size, values)
-    colours = traits.colours[rows]
-    take(size // 2, values, colours != np.take_along_axis(colours, chosen[0][:, :1], axis=1))
+    take(size)
+    colours = traits.colours.take(rows)
+    take(size // 2, colours != at(colours, chosen[0][:, :1]))
     # The best may all clash with the best of another slot. A plain piece clashes with nothing.
-    take(max(1, size // 4), values, traits.plain[rows])
+    take(max(1, size // 4), traits.plain.take(rows))
     if len(request.anchors):  # the very best match may be the other half of a set
-        take(1, scores, scores == scores.max(axis=1, keepdims=True))
+        take(1, scores == scores.max(axis=1, keepdims=True))
     elif pins := steering.pinned(index):
-        take(size, values, np.isin(rows, pins.of(index.table.rows)))
+        take(size, np.isin(rows, pins.of(index.table.rows)))
     if request.budget is not None:  # the best may be too dear together
         prices = index.prices[rows]
-        take(size, values, prices <= np.quantile(prices, 1 / 3))
-        take(max(1, size // 2), -prices)
+        take(size, prices <= np.quantile(prices, 1 / 3))
+        take(max(1, size // 2), by=-prices)
     return np.hstack(chosen)
 
 
-def _at(values: NDArray, positions: Rows, none: int) -> NDArray:  # type: ignore[type-arg]
+def _at(values: NDArray[Any], positions: Rows, none: int) -> NDArray[Any]:
     """The values at these positions of each question, and `none` for NONE."""
     if not values.size:
         return np.full(positions.shape, none, values.dtype)
-    return np.where(positions == NONE, none, values[np.arange(len(values))[:, None], positions])
+    return np.where(positions == NONE, none, at(values, positions))

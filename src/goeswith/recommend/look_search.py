@@ -5,7 +5,7 @@ narrow beam for many questions at once fills a shop's pages.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +23,7 @@ ANCHOR_WEIGHT = 3  # a look must suit its anchors, and not only hang together
 MISSING = 1000.0  # the cost of leaving a needed slot empty, so that it happens only if nothing fits
 CORE_COLUMNS = max(map(len, CORES))
 Values = NDArray[np.floating]
+_columns_in_pairs = cache(np.triu_indices)
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,7 @@ def search(pool: Pool, core: list[str], width: int, adjustments: Scores, forbidd
     limits = _spending_limits(pool, steps)
     for slot, limit in zip(steps, limits, strict=True):
         if slot is None or (slot in pool.extras and (pool.options[slot] == NONE).all()):
-            looks = np.pad(looks, ((0, 0), (0, 0), (0, 1)), constant_values=NONE)
+            looks = _with_none(looks)
             continue
         options = pool.options[slot]
         pool.pairs.prepare(looks, slot)
@@ -102,7 +103,7 @@ def search(pool: Pool, core: list[str], width: int, adjustments: Scores, forbidd
         gains[~_within_limits(pool, looks, options, forbidden, limit)] = -np.inf
         if slot in pool.extras:
             gains = _with_leaving_out(pool, slot, looks, scores - costs, gains)
-            options = np.pad(options, ((0, 0), (0, 1)), constant_values=NONE)
+            options = _with_none(options)
         extended = (totals[..., None] + gains).reshape(len(looks), -1)
         best = top_k(extended, width)
         parents, choices = np.divmod(best, options.shape[1])
@@ -184,9 +185,13 @@ def _mean_scores(pool: Pool, looks: Rows) -> Values:
     return means
 
 
+def _with_none(positions: Rows) -> Rows:
+    return np.concatenate([positions, np.full((*positions.shape[:-1], 1), NONE)], axis=-1)
+
+
 def _pairs(looks: Rows) -> tuple[Rows, Rows]:
     """The first and the second piece of each pair of a look's columns."""
-    first, second = np.nonzero(np.arange(looks.shape[2])[:, None] < np.arange(looks.shape[2]))
+    first, second = _columns_in_pairs(looks.shape[2], 1)
     return looks[..., first], looks[..., second]
 
 

@@ -21,6 +21,7 @@ from goeswith.recommend.lists import as_matches
 from goeswith.recommend.looks import missing_slots, score_of
 from goeswith.recommend.request import Request
 from goeswith.recommend.results import Match, Rating, Reason
+from goeswith.recommend.selection import at
 
 SAMPLE_ITEMS, SAMPLE_OUTFITS = 256, 1500
 # Each piece of a sampled outfit is the best of so many drawn: from no care at all to the most.
@@ -147,7 +148,7 @@ def _sampled_scores(index: ItemIndex, wearer: int, slots: tuple[str, ...]) -> Sc
         for earlier, picks in worn:
             gains += _look_scores(_without_decisions(index), earlier, sample)[picks]
         drawn = rng.integers(len(sample), size=(SAMPLE_OUTFITS, max(CARE)))
-        tried = np.take_along_axis(gains, drawn, axis=1)
+        tried = at(gains, drawn)
         best = np.where(np.arange(max(CARE)) < care, tried, -np.inf).argmax(axis=1)
         worn.append((sample, drawn[each, best]))
         totals += tried[each, best]

@@ -21,6 +21,7 @@ from goeswith.recommend.boost_columns import boosts
 from goeswith.recommend.candidates import Candidates
 from goeswith.recommend.constraints import suitability
 from goeswith.recommend.request import Request
+from goeswith.recommend.selection import at
 
 SOLD_OUT_SIZES = 0.25  # the penalty for an item with next to no size left
 MAX_BOOST = 1.0  # what all boosts together can add
@@ -135,7 +136,7 @@ def _boostable(request: Request, candidates: Candidates) -> NDArray[np.bool_]:
         return np.zeros(scores.shape, np.bool_)
     descending = -np.sort(-scores)
     middle = (np.isfinite(scores).sum(axis=1, keepdims=True) - 1) // 2
-    least = np.minimum(np.take_along_axis(descending, middle, 1), descending[:, :1] - MAX_BOOST)
+    least = np.minimum(at(descending, middle), descending[:, :1] - MAX_BOOST)
     anchors, offered = _traits(request, candidates)
     faults = anchors.clash_with(offered) | anchors.compete_with(offered)
     return (scores >= least) & ~faults.any(axis=1)

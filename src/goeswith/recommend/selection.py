@@ -13,15 +13,19 @@ Ranked = list[tuple[int, float]]  # rows with their scores
 
 
 def top_k(values: NDArray[Any], k: int) -> Rows:
-    """The positions of the k highest values along the last axis, the highest first."""
+    """The positions of the k highest values, or of each row's, the highest first."""
     if values.shape[-1] <= 2 * k:
-        return np.argsort(-values, kind="stable")[..., :k]
+        return (-values).argsort(kind="stable")[..., :k]
     if values.ndim == 1:  # the first of equals wins, so that a longer list starts as a shorter does
         kept = np.flatnonzero(values >= np.partition(values, -k)[-k])
         return kept[np.argsort(-values[kept], kind="stable")[:k]]
-    kept = np.sort(np.argpartition(values, -k)[..., -k:])
-    order = np.argsort(-np.take_along_axis(values, kept, axis=-1), kind="stable")
-    return np.take_along_axis(kept, order, axis=-1)
+    kept = np.sort(values.argpartition(-k)[:, -k:])
+    return at(kept, (-at(values, kept)).argsort(kind="stable"))
+
+
+def at(values: NDArray[Any], positions: Rows) -> NDArray[Any]:
+    """Each row's values at its own positions, sooner than `take_along_axis` gives them."""
+    return values[np.arange(len(values))[:, None], positions]
 
 
 def best_first(values: NDArray[Any], expected: int) -> Iterator[int]:

@@ -26,6 +26,7 @@ Sampler = Callable[[int, int, np.random.Generator], Tensors]  # so many random i
 class DrawingSettings(NetworkSettings):
     epochs: int = 30
     patience: int = 5
+    learning_rate: float = 3e-4  # at 0.001 it takes twice the epochs, and at 0.003 it stalls
     width: int = 16  # of the first convolution; the others have 2, 4, 8, 8 and 8 times as many
     dimensions: int = 128
     beta: float = 0.1  # the item-template term
