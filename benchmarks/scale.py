@@ -10,7 +10,7 @@ import resource
 import shutil
 import statistics
 import subprocess
-import sys
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -36,9 +36,7 @@ from timing import (
 )
 
 from goeswith import Stylist
-from goeswith.recommend import candidates
 from goeswith.recommend.batches import GROUP, Batch, batches
-from goeswith.recommend.request import Request
 from goeswith.shop.links import SHORT_LIST
 
 RECORDS = Records("scale")
@@ -85,13 +83,13 @@ def _export(work: Path, size: int) -> dict[str, float]:
 
 
 def _recall(store: Path, name: str) -> None:
-    """Of sampled pages' exact top ten in each slot: how many an export and `match` find.
+    """Of sampled pages' exact top ten in each slot: how many an export finds.
 
     An item that scores as well as the tenth counts as found.
     """
     index, rng = Stylist.load(store).state.index, np.random.default_rng(0)
     plans = list(batches(index, index.visible, index.ranked_slots, index.visible))
-    sizes, exported, matched = np.array([len(plan.request.anchors) for plan in plans]), [], []
+    sizes, counts = np.array([len(plan.request.anchors) for plan in plans]), []
     for number in rng.choice(len(plans), GROUPS, p=sizes / sizes.sum()):
         plan, start = plans[number], rng.integers(sizes[number]) // GROUP * GROUP
         group = plan.request.anchors[start : start + GROUP]  # one group of the batch is enough
@@ -101,15 +99,8 @@ def _recall(store: Path, name: str) -> None:
         for slot in plan.searched:
             tenths = exact.candidates(slot, 10).scores.min(axis=1, keepdims=True) - 1e-4
             found = searched.candidates(slot, SHORT_LIST).scores[asked]
-            exported += list((found >= tenths).sum(axis=1).clip(0, 10))
-            for row, tenth in zip(group.rows[asked], tenths, strict=True):
-                if candidates.is_large(index, slot):
-                    request = Request(index, index[[row]], index.visible)
-                    scores = candidates.retrieve(request, [slot], 10)[slot].scores
-                    matched.append(min(10, (scores >= tenth).sum()))
-    for verb, counts in {"export": exported, "match": matched}.items():
-        if counts:
-            note("recall", name, verb, round(float(np.mean(counts)) / 10, 3))
+            counts += list((found >= tenths).sum(axis=1).clip(0, 10))
+    RECORDS.put("recall", name, {"found": round(float(np.mean(counts)) / 10, 3)})
 
 
 def growth(data: Path, work: Path) -> None:
@@ -135,8 +126,6 @@ def _filtered_match(store: Path) -> None:
         stylist.match(item, slot="bottom", max_price=150, where={"gender": "women"})
 
     times = {"the first": median_ms(match, tops[:1]), "after it": median_ms(match, tops)}
-    candidates.LARGE = sys.maxsize
-    times["scoring every item"] = median_ms(match, tops[:20])
     name = f"{index.slot_size('bottom'):,} bottoms"
     RECORDS.put("match", name, {key: round(value, 1) for key, value in times.items()})
 
@@ -208,8 +197,12 @@ def widget(data: Path, work: Path) -> None:
     """Every request is for another product, until all have been asked for."""
     pages = _pages(store := _mango(data, work))
     paths, half = [f"/v1/widget?item={page}" for page in pages], len(pages) // 2
+    started = time.perf_counter()
     with served("serve", store, *FOR_A_SHOP) as (url, pid):
-        note_load("from the first request, for 10 s", loaded(url, pid, paths[:half], 10))
+        RECORDS.put(
+            "start", "until it takes requests", {"s": round(time.perf_counter() - started, 1)}
+        )
+        note_load("from the first request", loaded(url, pid, paths[:half], 10, once=True))
         wait_until_idle(pid)  # every look is ready
         ready = loaded(url, pid, paths[half:], 3, once=True)
         note_load("ready, for products not yet asked for", ready)

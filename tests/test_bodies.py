@@ -12,7 +12,7 @@ from PIL import Image
 
 from goeswith import GoeswithError, Stylist
 from goeswith.features.encoders.spec import DEFAULT_ENCODER
-from goeswith.recommend import batches, candidates
+from goeswith.recommend import batches
 
 ADULTS = "regular plus petite tall maternity"
 DATA = Path(__file__).with_name("data")
@@ -191,9 +191,8 @@ def test_a_search_of_a_large_catalogue_keeps_to_the_range(monkeypatch, tmp_path)
         for n, kind in enumerate(["shirt"] * 30 + ["jeans"] * 300)
     ]
     stylist = Stylist.train(rows)
-    for module, names in ((candidates, ("LARGE", "FEW")), (batches, ("MANY_PAIRS", "FEW_ITEMS"))):
-        for name in names:
-            monkeypatch.setattr(module, name, 20)
+    for name in ("MANY_PAIRS", "FEW_ITEMS"):
+        monkeypatch.setattr(batches, name, 20)
     stylist.export(tmp_path / "links.jsonl")
     links = pl.read_ndjson(tmp_path / "links.jsonl").select("id", "match_id").rows()
     assert len({item for item, _ in links}) == len(rows)

@@ -1,4 +1,4 @@
-"""Searching by rough scores finds what scoring everything does."""
+"""Searching a large slot finds what scoring everything does."""
 
 import numpy as np
 import polars as pl
@@ -8,7 +8,7 @@ from PIL import Image
 from goeswith import Stylist
 from goeswith.models import approximate
 from goeswith.persistence import session
-from goeswith.recommend import batches, candidates
+from goeswith.recommend import batches
 from goeswith.shop import export
 
 pytestmark = pytest.mark.slow
@@ -45,27 +45,8 @@ def folder(items, tmp_path_factory):
 
 def searching(monkeypatch):
     """Everything is made smaller, so that these few items take the path of very many."""
-    monkeypatch.setattr(approximate, "SHARD", 2500)
-    for name, value in {"LARGE": 3000, "FEW": 500, "SEARCH_DEPTH": 100}.items():
-        monkeypatch.setattr(candidates, name, value)
+    monkeypatch.setattr(approximate, "SCANNED", 40)
     monkeypatch.setattr(batches, "MANY_PAIRS", 0)
-
-
-def test_match_finds_the_exact_top_ten_within_a_filter(folder, monkeypatch):
-    def found():
-        stylist = Stylist.load(folder)
-        lists = (stylist.match(str(n), slot="bottom", max_price=4000) for n in range(40))
-        return {(n, m.id): m.score for n, matches in enumerate(lists) for m in matches}
-
-    exact = found()
-    searching(monkeypatch)
-    rough = found()
-    both = exact.keys() & rough.keys()
-    assert len(rough) == len(exact) == 400
-    assert len(both) >= 380
-    assert (1, "2001") in both  # by the orders alone
-    assert [rough[pair] for pair in both] == pytest.approx([exact[pair] for pair in both], abs=1e-4)
-    assert max(int(item) for _, item in rough) <= 4000
 
 
 @pytest.mark.parametrize("kept_to", [None, "drop"])
@@ -86,6 +67,7 @@ def test_export_finds_the_exact_top_ten(folder, kept_to, monkeypatch, tmp_path):
     assert len(rough) == len(exact) == 4000
     assert len(rough & exact) >= 3800
     assert all(b >= 1000 and (a % 7 == 0) == (b % 7 == 0) for a, b in rough)
+    assert kept_to or (1, 2001) in rough  # by the orders alone
     assert not kept_to or all(a % 40 == b % 40 for a, b in rough)
 
 

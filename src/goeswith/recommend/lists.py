@@ -10,7 +10,7 @@ from goeswith.index.item_index import ItemIndex, cached_for_items
 from goeswith.index.item_list import Flags, ItemList
 from goeswith.models.base import Scores
 from goeswith.recommend import rerank
-from goeswith.recommend.candidates import Candidates, is_large, retrieve
+from goeswith.recommend.candidates import Candidates, retrieve
 from goeswith.recommend.constraints import interchangeable
 from goeswith.recommend.reasons import explain
 from goeswith.recommend.request import Request
@@ -28,11 +28,8 @@ def find_matches(
     index, size = request.index, DIVERSE_POOL * k if diversity else k
     found: list[tuple[float, Match]] = []
     shown: set[int] = set()
-    for slot, candidates in retrieve(request, slots, size).items():
+    for candidates in retrieve(request, slots, size).values():
         rows, scores, values = _best(request, candidates, size, shown)
-        if len(rows) < size and is_large(index, slot):  # the search found too few styles
-            every = retrieve(request, [slot], size, exact=True)[slot]
-            rows, scores, values = _best(request, every, size, shown)
         if diversity:
             first = min(k, int(rerank.is_first(values).sum()))
             varied = diversified(index, rows[first:], values[first:], k - first, diversity)

@@ -13,8 +13,6 @@ from goeswith.system.sparse import Sparse
 
 CODES, KINDS = 1 << 31, 8  # a code's remainder tells its kind
 PAIR, AGREED, SET = range(3)  # each column of `set_codes` is a kind, from `SET` on
-# Items that agree in a rare thing, such as a brand, are alike in wording that a short vector loses.
-RARE_LIKENESS = 1.0
 Part = tuple[NDArray[np.int32], NDArray[np.int_] | int, Scores]  # numbers, kinds and weights
 
 
@@ -28,7 +26,7 @@ def held(vectors: Arrays) -> Sparse:
 def asked(weights: Arrays, pulls: Scores, queries: Arrays, own: int, slot: int) -> Sparse:
     """`pulls` are the weights of the rules in `rule_codes`."""
     parts = [_sets(queries, weights["set"].item() * styling.both_garments(own, slot))]
-    parts.append(_agreed(queries, (pulls + RARE_LIKENESS) * (pulls > 0)))
+    parts.append(_agreed(queries, pulls.clip(0)))
     if "paired_as" in queries:
         numbers, starts = queries["paired_as"], weights["together.starts"]
         sizes = starts[numbers + 1] - starts[numbers]
