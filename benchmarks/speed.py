@@ -232,14 +232,22 @@ def mgcm(data: Path, _: Path) -> None:
 
 
 def _match_paths(store: Path) -> list[str]:
-    return [f"/v1/match?item={top}&slot=bottom" for top in some(Stylist.load(store), "top", 5000)]
+    """Each once, since the server keeps an answer that it has given."""
+    items = Stylist.load(store).items.filter(pl.col("slot").is_in(["top", "bottom", "outerwear"]))
+    return [
+        f"/v1/match?item={item}&slot={partner}"
+        for item, slot in items.select("id", "slot").sample(fraction=1, shuffle=True, seed=0).rows()
+        for partner in ("bottom", "top", "shoes")
+        if partner != slot
+    ]
 
 
 def server(data: Path, work: Path) -> None:
     paths = _match_paths(store := trained(data, work))
     with served("serve", store) as (url, pid):
-        loaded(url, pid, paths, 1)
-        record("server", "alone", **loaded(url, pid, paths, 8))
+        loaded(url, pid, paths[:500], 1, once=True)
+        record("server", "each for the first time", **loaded(url, pid, paths[500:], 8, once=True))
+        record("server", "asked for again", **loaded(url, pid, paths[:2000], 3))
     record("server", "a bare FastAPI route in their place", **bare_route())
 
 
@@ -261,13 +269,13 @@ def disturbed(data: Path, work: Path) -> None:
         return failures + replacing.wait()
 
     async def both(url: str) -> tuple[dict, int]:
-        return await asyncio.gather(load(url, paths, 10), disturb(url))
+        return await asyncio.gather(load(url, paths[500:], 10, once=True), disturb(url))
 
     with served("serve", store) as (url, _):
-        asyncio.run(load(url, paths, 1))
+        asyncio.run(load(url, paths[:500], 1, once=True))
         busy, failures = asyncio.run(both(url))
     busy["failures"] += failures
-    record("server", "during uploads and a replaced store", **busy)
+    record("server", "for the first time, during uploads and a replaced store", **busy)
 
 
 def tables(*_: Path) -> None:

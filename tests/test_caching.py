@@ -58,3 +58,11 @@ def test_a_shop_that_is_served_to_phones_gives_a_cdn_nothing(store, stylist, ser
         answer = server.get(picture, item=stylist.items["id"][0])
         assert answer.status_code == 200
         assert is_private(answer)
+
+
+def test_an_answer_that_the_server_keeps_is_not_given_to_another_audience(small_store, serve):
+    server = serve(small_store)
+    server.write("PATCH", "items", id="jeans", hidden=True).raise_for_status()
+    for _ in range(2):
+        assert server.call("GET", "similar?item=jeans").status_code == 200
+        assert server.client.get("/v1/similar?item=jeans").status_code == 404

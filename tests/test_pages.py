@@ -71,6 +71,17 @@ def test_a_filter_changes_a_page_only_if_its_look_fails_it(rack):
     assert {*usual, *stylist.page("shirt", exclude=usual[0]).pieces} == {"jeans", "skirt", "boots"}
 
 
+@pytest.mark.slow
+def test_a_filter_swaps_only_the_pieces_that_fail_it(stylist):
+    looks = [page for page in stylist.pages().values() if page.kind == "look"][::12]
+    assert len(looks) > 10
+    for usual in looks:
+        page = stylist.page(usual.item, exclude=usual.pieces[0])
+        assert page.pieces[0] != usual.pieces[0]
+        assert page.pieces[1:] == usual.pieces[1:]
+        assert {clash.name for clash in stylist.rate(page.ids).clashes} <= {"focal point"}
+
+
 def test_a_shop_with_no_whole_look_still_gets_partners(rack):
     stylist = Stylist.train([row for row in rack if row["id"] not in ("jeans", "skirt")])
     assert stylist.page("shirt").pieces == ["boots"]

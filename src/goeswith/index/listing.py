@@ -1,5 +1,9 @@
 """Items as people and programs read them."""
 
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
 import polars as pl
 
 from goeswith.catalog.bodies import RANGES
@@ -8,6 +12,7 @@ from goeswith.catalog.schema import ATTRIBUTES
 from goeswith.index.item_index import ItemIndex, cached_for_items
 from goeswith.knowledge.attributes import ATTRIBUTE_COLUMNS
 
+KEPT_CARDS = 20_000  # of about 1 kB each
 LEADING = (
     "id",
     "slot",
@@ -52,8 +57,9 @@ def readable(items: pl.DataFrame) -> pl.DataFrame:
 
 
 @cached_for_items
-def cards(index: ItemIndex, columns: tuple[str, ...]) -> pl.DataFrame:
-    """These columns alone, which may include `label` and `has_photo`."""
+def cards(index: ItemIndex, columns: tuple[str, ...]) -> Callable[[int], dict[str, Any]]:
+    """What gives a row's values in these columns, which may include `label` and `has_photo`."""
     has_photo = pl.col("_photo").is_not_null()
     shown = index.frame.with_columns(*DECIDED, label=label(), has_photo=has_photo)
-    return shown.select(name for name in columns if name in shown.columns)
+    table = shown.select(name for name in columns if name in shown.columns)
+    return lru_cache(KEPT_CARDS)(lambda row: table.row(row, named=True))

@@ -1,7 +1,7 @@
 """The day that a look is for: its temperature, its occasion, and any other words about it."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -142,6 +142,7 @@ class Day:
 ANY_DAY = Day()
 
 
+@lru_cache(maxsize=256)  # a request asks several times
 def _activity_in(text: str) -> str | None:
     """By the whole text or a part of it that the lexicon has as an occasion, or else by meaning."""
     if not text:

@@ -54,7 +54,7 @@ def text_vectors(texts: Sequence[str | None] | pl.Series) -> Vectors:
 
 @lru_cache(KEPT_TEXTS)
 def _text_vector(text: str | None) -> Vectors:
-    return _encode(pl.Series([text], dtype=pl.String))[0]
+    return _unit(_sums(pl.Series([text], dtype=pl.String)))[0]
 
 
 @lru_cache(KEPT_TEXTS)
@@ -95,11 +95,15 @@ def photo_inputs(features: NDArray[np.float16], encoder: EncoderSpec) -> list[Ve
 
 
 def _encode(texts: pl.Series, full_length: float = TINY) -> Vectors:
-    """The sum of each text's tokens' vectors, scaled. A text that repeats is read once."""
-    model, texts = _model(), texts.fill_null("")
-    bags = model.subwords.bags(texts.unique().sort())
-    sums = bags.times(model.scales[bags.columns]) @ model.vectors
-    return _unit(sums, full_length)[texts.rank("dense").to_numpy() - 1]
+    """A text that repeats is read once."""
+    texts = texts.fill_null("")
+    return _unit(_sums(texts.unique().sort()), full_length)[texts.rank("dense").to_numpy() - 1]
+
+
+def _sums(texts: pl.Series) -> Vectors:
+    """The sum of each text's tokens' vectors."""
+    bags = _model().subwords.bags(texts)
+    return bags.times(_model().scales[bags.columns]) @ _model().vectors
 
 
 def _unit(vectors: Vectors, full_length: float = TINY) -> Vectors:

@@ -4,6 +4,7 @@ They need not be worn together, so they are first sorted into the looks that the
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
@@ -14,7 +15,7 @@ from goeswith.index import steering
 from goeswith.index.item_index import ItemIndex
 from goeswith.index.item_list import Flags, ItemList
 from goeswith.recommend import constraints, lists, rerank
-from goeswith.recommend.candidates import retrieve
+from goeswith.recommend.candidates import Candidates, retrieve
 from goeswith.recommend.filters import eligible
 from goeswith.recommend.request import Request
 from goeswith.recommend.results import Match
@@ -84,9 +85,8 @@ def _completing(index: ItemIndex, looks: list[tuple[ItemList, Flags]], k: int) -
     """A piece's adjusted scores with the looks add up as odds do, so each further look helps."""
     totals = np.full(len(index.items), -np.inf)
     best, scores = totals.copy(), np.zeros(len(totals), np.float32)
-    asked, suits = list(_questions(index, looks)), np.zeros(len(totals), np.intp)
-    for number, (request, slot, penalty) in enumerate(asked):
-        candidates = retrieve(request, [slot], k)[slot]
+    asked, suits = list(_questions(index, looks, k)), np.zeros(len(totals), np.intp)
+    for number, (request, candidates, penalty) in enumerate(asked):
         (rows,), (values,) = candidates.rows, rerank.adjusted_scores(request, candidates) - penalty
         totals[rows] = np.logaddexp(totals[rows], values)
         better = values > best[rows]
@@ -105,13 +105,15 @@ def _completing(index: ItemIndex, looks: list[tuple[ItemList, Flags]], k: int) -
 
 
 def _questions(
-    index: ItemIndex, looks: list[tuple[ItemList, Flags]]
-) -> Iterator[tuple[Request, str, float]]:
-    """For each look and slot: a request about the pieces that would stay on, and a penalty."""
+    index: ItemIndex, looks: list[tuple[ItemList, Flags]], k: int
+) -> Iterator[tuple[Request, Candidates, float]]:
+    """For each look and slot: a request about what would stay on, its candidates and a penalty."""
     for look, offered in looks:
-        worn = look.slot_names
+        worn, slots_with = look.slot_names, defaultdict(list)
         for slot in index.ranked_slots:
-            staying = [n for n, own in enumerate(worn) if wearable_together(own, slot)]
-            if staying:
-                request = Request(index, look[staying], offered, for_look=True)
-                yield request, slot, REPLACING * (len(staying) < len(worn))
+            if staying := tuple(n for n, own in enumerate(worn) if wearable_together(own, slot)):
+                slots_with[staying].append(slot)
+        for staying, slots in slots_with.items():
+            request = Request(index, look[list(staying)], offered, for_look=True)
+            for candidates in retrieve(request, slots, k).values():
+                yield request, candidates, REPLACING * (len(staying) < len(worn))

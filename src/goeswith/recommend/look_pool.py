@@ -49,7 +49,7 @@ class Pool:
     @classmethod
     def gather(cls, request: Request, size: int) -> "Pool":
         """With the best `size` candidates of each slot, and some more for variety."""
-        index, request = request.index, _narrowed(request)
+        index, request = request.index, narrowed(request)
         cores, extras = _slots_to_fill(request)
         found = retrieve(request, [*chain(*cores), *extras], max(size, RETRIEVED))
         adjusted = {slot: rerank.adjustments(request, own) for slot, own in found.items()}
@@ -125,7 +125,7 @@ class Pool:
         return held
 
 
-def _narrowed(request: Request) -> Request:
+def narrowed(request: Request) -> Request:
     """The request, with only those items eligible that suit its day and fit its budget."""
     index, anchors = request.index, request.anchors
     suited = constraints.suited_to_looks(index, request.day, anchored=len(anchors) > 0)

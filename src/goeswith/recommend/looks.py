@@ -14,8 +14,9 @@ from goeswith.index.item_index import ItemIndex
 from goeswith.index.item_list import Flags, ItemList
 from goeswith.knowledge.lexicon import ACTIVITIES
 from goeswith.models.base import Scores
-from goeswith.recommend import constraints, look_costs, reasons
-from goeswith.recommend.look_pool import NONE, Pool
+from goeswith.recommend import constraints, look_costs, reasons, rerank
+from goeswith.recommend.candidates import retrieve
+from goeswith.recommend.look_pool import NONE, RETRIEVED, Pool, narrowed
 from goeswith.recommend.look_search import CORE_COLUMNS, Beam, search
 from goeswith.recommend.repair import StoredLook, repair
 from goeswith.recommend.request import Request
@@ -93,6 +94,17 @@ def build_for_each(request: Request, size: int, width: int) -> list[LookRows | N
     ]
 
 
+def best_addition(request: Request, slot: str) -> int | None:
+    """The piece of a slot that best joins the anchors. One piece needs no search."""
+    request, anchors = narrowed(request), request.anchors.traits
+    candidates = retrieve(request, [slot], RETRIEVED)[slot]
+    (rows,), (values,) = candidates.rows, rerank.adjusted_scores(request, candidates)
+    offered, worn = request.index.table.traits[rows], anchors.colours[None, None]
+    values -= look_costs.focal_costs(anchors, offered).sum(axis=0)
+    values -= look_costs.all_one_colour(worn, offered.colours[None], np.ones_like(worn, bool))[0, 0]
+    return int(rows[values.argmax()]) if len(rows) else None
+
+
 def outfit_in(beam: Beam, question: int = 0, number: int = 0) -> LookRows:
     look, empty = beam.looks[question, number], beam.missing[question, number]
     missing = [slot for slot, lacking in zip(beam.pool.extras, empty, strict=True) if lacking]
@@ -107,16 +119,13 @@ def as_look(request: Request, outfit: LookRows) -> Look:
         ["outerwear"] * bool(request.day.needs_coat) if request.extras is None else request.extras
     )
     expected = {*asked, *missing_slots(index, pieces)} if outfit.missing else set()
-    missing = [slot for slot in outfit.missing if slot in expected]
-
-    lacks = [Reason("missing", s, f"Missing: no {s} here would suit it") for s in missing]
-    coats = index.table.attributes.warmth[pieces.rows[pieces.slots == SLOT_CODES["outerwear"]]]
-    if "outerwear" in asked and request.day.is_too_cold_for(coats.max(initial=-np.inf)):
-        no_coat = (
-            f"Missing: no coat here suits it and is warm enough for {request.day.degrees:g} °C"
-        )
-        lacks = [own for own in lacks if own.name != "outerwear"]
-        lacks.append(Reason("missing", "outerwear", no_coat))
+    missing = {slot: f"no {slot} here would suit it" for slot in outfit.missing if slot in expected}
+    if "outerwear" in asked:
+        coats = pieces.rows[pieces.slots == SLOT_CODES["outerwear"]]
+        if request.day.is_too_cold_for(index.table.attributes.warmth[coats].max(initial=-np.inf)):
+            degrees = request.day.degrees
+            missing["outerwear"] = f"no coat here suits it and is warm enough for {degrees:g} °C"
+    lacks = [Reason("missing", slot, f"Missing: {why}") for slot, why in missing.items()]
     explanation = cache(partial(reasons.explain_look, index, pieces))
 
     def explained() -> list[Reason]:
@@ -127,7 +136,7 @@ def as_look(request: Request, outfit: LookRows) -> Look:
         ids=[index.ids[row] for row in pieces.rows.tolist()],
         score=partial(score_of, index, pieces),
         price=price_of(index, outfit.rows),
-        missing=[own.name for own in lacks],
+        missing=list(missing),
         reasons=explained,
         terms=lambda: explanation().terms,
     )

@@ -16,7 +16,7 @@ from goeswith.index.item_list import ItemList
 from goeswith.knowledge.day import ANY_DAY, Day
 from goeswith.models.base import Scores
 from goeswith.recommend.constraints import same_wearer, suitability
-from goeswith.recommend.look_costs import focal_costs
+from goeswith.recommend.look_costs import SECOND_FOCAL_POINT
 from goeswith.recommend.rerank import AVOIDED, CLASH
 from goeswith.recommend.selection import top_k
 
@@ -63,7 +63,7 @@ def template(index: ItemIndex, anchors: ItemList, sources: ItemList, day: Day) -
     ]
     values = index.scale.standardised(np.vstack(scores).mean(axis=0))
     values -= CLASH * anchors.traits.clash_with(sources.traits).any(axis=0)
-    values -= focal_costs(anchors.traits, sources.traits).max(axis=0)
+    values -= SECOND_FOCAL_POINT * anchors.traits.compete_with(sources.traits).any(axis=0)
     if day.words:
         values += suitability(index, day)[sources.rows].clip(-AVOIDED)
     return np.exp(SHARPNESS * (values - values.max()))

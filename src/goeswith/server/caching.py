@@ -68,6 +68,10 @@ def is_unchanged(asked: Headers, tag: str) -> bool:
     return known == "*" or tag in known
 
 
+def is_personal(scope: Scope) -> bool:
+    return bool(PERSONAL.match(f"{scope['path']}?{scope['query_string'].decode('latin-1')}"))
+
+
 def _is_for_anyone(scope: Scope, status: int) -> bool:
     """Without the token, `MAY_READ` is false for all that a wardrobe's server answers."""
     return (
@@ -75,5 +79,5 @@ def _is_for_anyone(scope: Scope, status: int) -> bool:
         and status in (200, 304)
         and scope[MAY_READ]
         and scope["path"] != "/healthz"
-        and not PERSONAL.match(f"{scope['path']}?{scope['query_string'].decode('latin-1')}")
+        and not is_personal(scope)
     )

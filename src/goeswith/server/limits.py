@@ -19,6 +19,7 @@ BODY_BYTES = {
 }
 MAX_WAITING, MAX_WAITING_QUICK = 16, 128  # requests in a queue
 MAX_EVENTS = 50
+KEPT_BYTES = 50_000_000  # of answers that may be asked for again
 # Rate limits: how many, in how many seconds, and what any more are told. Two are for each address.
 PAIRINGS = 20, 60, "Too many tries: wait a minute."
 REPORTS = 240, 60, "Too many events from this address."

@@ -67,11 +67,17 @@ def run(
             timeout_worker_healthcheck=30,  # a worker answers only once it has imported everything
         )
         listener = _listen(policy, port)
-        if policy.workers > 1:
-            workers.supervise(config, listener, lambda: _announce(listener, policy, say))
-        else:
-            _announce(listener, policy, say)
-            uvicorn.Server(config).run([listener])
+        serve = workers.supervise if policy.workers > 1 else _serve
+        serve(config, listener, lambda: _announce(listener, policy, say))
+
+
+def _serve(config: uvicorn.Config, listener: socket.socket, ready: Callable[[], None]) -> None:
+    class Server(uvicorn.Server):
+        async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+            await super().startup(sockets)
+            ready()
+
+    Server(config).run([listener])
 
 
 def _app(folder: Path, policy: Policy, running: ExitStack, encoder: str | None) -> Any:

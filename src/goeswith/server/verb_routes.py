@@ -4,6 +4,7 @@ import inspect
 import io
 import json
 from collections.abc import Mapping
+from functools import partial
 from types import NoneType
 from typing import Annotated, Any
 
@@ -71,9 +72,10 @@ def _add(routes: APIRouter, serving: Serving, name: str, group: str) -> None:
         return await queue.run(answered, request, None, place)
 
     async def with_fields(request: Request, asked: Any) -> Response:
-        return await (
-            slow if getattr(asked, "title", None) or getattr(asked, "request", None) else queue
-        ).run(answered, request, asked, place)
+        has_words = getattr(asked, "title", None) or getattr(asked, "request", None)
+        make = partial((slow if has_words else queue).run, answered, request, asked, place)
+        keeps = verb.public and place == "query"
+        return await (serving.kept.answer(request, make) if keeps else make())
 
     async def with_photo(request: Request, query: Any, form: Any) -> Response:
         return await slow.run(answered, request, schemas.combined(query, form), "form")

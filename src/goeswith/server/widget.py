@@ -3,14 +3,15 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, FastAPI, HTTPException, Query, Request, Response
-from pydantic_core import to_json
 
 from goeswith import Filters
 from goeswith.server import answers, schemas
 from goeswith.server.answers import described
+from goeswith.server.bodies import as_json
 from goeswith.server.limits import MAX_EVENTS, MAX_WAITING_QUICK, REPORTS, RateLimit
 from goeswith.server.queries import QueryRoute
 from goeswith.server.schemas import Id, Strict, about
@@ -21,7 +22,7 @@ from goeswith.stylist.storefront import REASONS, Recorder, Storefront, visit_of
 from goeswith.stylist.terms import EVENT_KINDS
 
 PLAIN = {"item", "variant", "count"}  # a request with no other setting gets the look that is ready
-KEPT_BYTES = 50_000_000  # of the other answers
+WARM_UP_SECONDS = 10  # at most, before a shop's server takes requests
 WidgetQuery: Any = schemas.request_model(
     "page",
     "query",
@@ -92,7 +93,6 @@ class Widget:
         self._serving, self._queue = serving, WorkQueue(MAX_WAITING_QUICK)
         self._storefront: Storefront | None = None
         self._filling: asyncio.Task[None] | None = None
-        self._answers, self._kept_bytes = dict[bytes, bytes](), 0
 
     def current(self) -> Storefront:
         """The storefront for the store as it is now. A new one starts to fill its pages."""
@@ -100,18 +100,22 @@ class Widget:
             self.stop()
             view, spread = self._serving.view(), self._serving.policy.spread
             self._storefront = Storefront(view, spread, self._storefront)
-            self._answers, self._kept_bytes = {}, 0
             self._filling = asyncio.create_task(self._fill(self._storefront))
         return self._storefront
+
+    async def warm_up(self) -> None:
+        """The first shoppers would wait far longer than the rest, while their pages were made."""
+        self.current()
+        await asyncio.wait(filter(None, [self._filling]), timeout=WARM_UP_SECONDS)
 
     def stop(self) -> None:
         if self._filling:
             self._filling.cancel()
 
-    def ready(self, request: Request) -> bytes | None:
+    def ready(self, request: Request) -> Response | None:
         """The answer, if it takes no more than a look-up. The query has not been validated."""
         storefront, query = self.current(), request.query_params
-        if kept := self._answers.get(request.scope["query_string"]):
+        if kept := self._serving.kept.get(request):
             return kept
         plain = query.keys() <= PLAIN and len(query.multi_items()) == len(query)
         if not (plain and query.get("item") and (count := COUNTS.get(query.get("count")))):
@@ -119,7 +123,7 @@ class Widget:
         page = storefront.ready(query["item"], query.get("variant"), count)
         return self._encoded(storefront.present(page)) if page else None
 
-    async def answer(self, query: Any, request: Request) -> bytes:
+    async def answer(self, query: Any, request: Request) -> Response:
         if bool(query.item) == bool(query.lookbook):
             raise HTTPException(422, "The widget shows one thing: give item, or lookbook.")
         storefront, arguments = self.current(), schemas.arguments_of("page", "query", query)
@@ -131,23 +135,18 @@ class Widget:
                 await slow.run(storefront.basket, query.item, query.count, filters)
             )
 
-        def made() -> bytes:
+        def made() -> Response:
             if query.lookbook:
                 return self._encoded(storefront.lookbook(query.lookbook, filters))
             page = storefront.page(arguments | {"item": query.item[0]})
             return self._encoded(storefront.present(page))
 
-        kept, asked = self._answers, request.scope["query_string"]
-        answer = kept[asked] = await self._queue.run(made)
-        self._kept_bytes += len(asked) + len(answer)
-        if self._kept_bytes > KEPT_BYTES:
-            self._answers, self._kept_bytes = {}, 0
-        return answer
+        return await self._serving.kept.answer(request, partial(self._queue.run, made))
 
-    def _encoded(self, answer: Json) -> bytes:
+    def _encoded(self, answer: Json) -> Response:
         # A campaign's page would be empty without its looks, so nobody is held out there.
         holdout = 0 if answer["kind"] == "lookbook" else self._serving.policy.holdout
-        return to_json(answer | {"holdout": holdout})
+        return as_json(answer | {"holdout": holdout})
 
     async def _fill(self, storefront: Storefront) -> None:
         steps = storefront.fill()
@@ -163,7 +162,7 @@ def routes_of(serving: Serving) -> APIRouter:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         if serving.policy.origins:  # a shop is about to ask. Otherwise the first request starts it
-            widget.current()
+            await widget.warm_up()
         yield
         widget.stop()
 
@@ -171,7 +170,7 @@ def routes_of(serving: Serving) -> APIRouter:
 
     async def shown(asked: Annotated[WidgetQuery, Query()], request: Request) -> Response:
         """A page's look, a cart's suggestions or a lookbook: each piece with its link and sizes."""
-        return Response(await widget.answer(asked, request), media_type="application/json")
+        return await widget.answer(asked, request)
 
     class ReadyFirst(QueryRoute):
         """Validating a query takes longer than looking its answer up."""
@@ -180,9 +179,7 @@ def routes_of(serving: Serving) -> APIRouter:
             handle = super().get_route_handler()
 
             async def ready_first(request: Request) -> Response:
-                if answer := widget.ready(request):
-                    return Response(answer, media_type="application/json")
-                return await handle(request)
+                return widget.ready(request) or await handle(request)
 
             return ready_first
 

@@ -16,6 +16,7 @@ from goeswith.models.base import Scores
 from goeswith.recommend import lists, looks, rerank, restyling
 from goeswith.recommend.batches import Batch, batches
 from goeswith.recommend.candidates import Candidates
+from goeswith.recommend.constraints import check_anchors
 from goeswith.recommend.exposure import Exposure
 from goeswith.recommend.filters import eligible
 from goeswith.recommend.look_pool import RETRIEVED
@@ -60,9 +61,10 @@ class Pages:
             return self.showing(replace(approved, notes=[]), count)  # they may name a hidden item
         if index.decisions.approval_required:
             return self.showing(LookRows([row]), count)
-        # A filter that the page's usual look passes changes nothing, unless it lets more in.
-        outfit = self.outfit(row)
-        if offered[outfit.rows[1 : count + 1]].all() and (eligible(index, {}) >= offered).all():
+        # A filter changes as little of the page's usual look as it can, unless it lets more in.
+        if (eligible(index, {}) >= offered).all() and (
+            outfit := self._kept_to(row, count, offered)
+        ):
             return self.showing(outfit, count)
         return self.showing(self._outfits(np.array([row]), offered)[0], count)
 
@@ -74,15 +76,15 @@ class Pages:
     def swap(self, row: int, slot: str, kept: Sequence[int], offered: Flags) -> Page:
         """One piece of a slot, to wear with the product and the `kept` pieces."""
         worn = list(dict.fromkeys([row, *kept]))
-        request = replace(self._request(worn, offered), slots=[slot])
-        (outfit,) = looks.build(request, 1)
-        return self._page(row, "look", outfit, outfit.rows[len(worn) :][:1])
+        check_anchors((request := self._request(worn, offered)).anchors)
+        if (piece := looks.best_addition(request, slot)) is None:
+            return self._page(row, "look", LookRows(worn, [slot]), [])
+        return self._page(row, "look", LookRows([*worn, piece]), [piece])
 
     def showing(self, outfit: LookRows, count: int) -> Page:
         """The page of an outfit's first piece, which shows the most needed of the others."""
         row, *others = outfit.rows[: count + 1]
-        order = ("top", "bottom", "dress", *EXTRAS)
-        others.sort(key=lambda other: order.index(self.index.slot_of(other)))
+        others = self._most_needed_first(others)
         return self._page(row, "look", replace(outfit, rows=[row, *others]), others)
 
     def approved(self, row: int, offered: Flags | None = None) -> LookRows | None:
@@ -96,9 +98,7 @@ class Pages:
             return None
         offered = eligible(index, {}) if offered is None else offered
         outfit = restyling.as_sold(self._request([row], offered), pieces, offered)
-        most_needed = ("top", "bottom", "dress", *EXTRAS)
-        others = sorted(outfit.rows[1:], key=lambda other: most_needed.index(index.slot_of(other)))
-        return replace(outfit, rows=[row, *others])
+        return replace(outfit, rows=[row, *self._most_needed_first(outfit.rows[1:])])
 
     @property
     def made(self) -> dict[int, LookRows]:
@@ -115,6 +115,21 @@ class Pages:
             outfits = self._outfits(rows, eligible(index, {}))
             self.made.update(zip(rows.tolist(), outfits, strict=True))
         return self.made[row]
+
+    def _kept_to(self, row: int, count: int, offered: Flags) -> LookRows | None:
+        """The usual look, with the pieces that are not offered swapped. None if one cannot be."""
+        outfit = self.outfit(row)
+        shown = outfit.rows[1 : count + 1]
+        worn = [row, *(piece for piece in shown if offered[piece])]
+        for slot in (self.index.slot_of(piece) for piece in shown if not offered[piece]):
+            if (other := looks.best_addition(self._request(worn, offered), slot)) is None:
+                return None
+            worn.append(other)
+        return replace(outfit, rows=worn)
+
+    def _most_needed_first(self, rows: list[int]) -> list[int]:
+        order = ("top", "bottom", "dress", *EXTRAS)
+        return sorted(rows, key=lambda row: order.index(self.index.slot_of(row)))
 
     def _outfits(self, rows: Rows, offered: Flags) -> list[LookRows]:
         """For pages of one slot."""

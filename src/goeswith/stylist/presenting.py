@@ -42,8 +42,8 @@ class Presenter:
     discreet: bool  # it gives no figure, and no reason that tells what was sold, saved or rejected
 
     def cards(self, ids: Sequence[str]) -> list[Json]:
-        table = listing.cards(self.index, self.columns)
-        return [table.row(self.index.row(item), named=True) for item in ids]
+        card_of = listing.cards(self.index, self.columns)
+        return [card_of(self.index.row(item)).copy() for item in ids]
 
     def present(self, value: Any) -> Any:
         if isinstance(value, PLAIN):
