@@ -258,21 +258,19 @@ def test_a_merchandiser_corrects_pins_bans_and_keeps_looks(page, studio):
 
     shoes = page.locator(".partners[data-slot=shoes] .card[data-id]")
     *others, last = (shoes.nth(n).get_attribute("data-id") for n in range(5))
-    first = next(own for own in others if own != look["shoes"])
+    first = next(own for own in others if own != look["shoes"])  # so the look can still be saved
     shoes.nth(4).locator("[aria-label^=Pin]").click()
     expect(shoes.first).to_have_attribute("data-id", last)
     page.locator(f".partners [data-id={first}] [aria-label^=Ban]").click()
     expect(page.locator(f".partners [data-id={first}]")).to_have_count(0)
+    button(page, "Save look").click()  # while the look may be loading again
+    expect(button(page, "Saved")).to_be_visible()
     page.get_by_role("link", name="Changes").click()
     for name in ("Pinned", "Banned"):
         page.get_by_role("link", name=name).first.click()
         page.get_by_role("main").get_by_role("button", name="Undo").click()
         expect(page.get_by_text("Nothing here yet")).to_be_visible()
     assert studio.stylist().steering == []
-    page.goto(studio.at(item="polo/red"))
-    look = look_on(page)
-    button(page, "Save look").click()
-    expect(button(page, "Saved")).to_be_visible()
 
     def own_looks():
         return [ids for ids in studio.stylist().saved_outfits if "polo/red" in ids]

@@ -120,7 +120,7 @@ export function Builder({ state }) {
     }
     <${Problem} of=${action.error ? action : answer} />
     ${!view && answer.error && html`<${Button} icon="spark" onClick=${state.restart}>Start again<//>`}
-    ${view && html`<${Verdict} view=${view} state=${state} stale=${answer.loading} />`}
+    ${view && html`<${Verdict} view=${view} state=${state} loading=${answer.loading} />`}
   </section>`;
 }
 
@@ -251,12 +251,13 @@ function Pieces({ view, state }) {
   </div>`;
 }
 
-function Verdict({ view, state, stale }) {
+function Verdict({ view, state, loading }) {
   const { rating, price, whole } = view;
   const [worn, opened] = [ids(view.items), address.get().getAll("saved")];
   const outfits = useAnswer(token.use() && "outfits").data?.outfits ?? [];
   const isSaved = (look) => outfits.some((own) => sameIds(own, look));
   const [saved, editing] = [isSaved(worn), isSaved(opened) && !isSaved(worn)];
+  const stale = loading && !sameIds(worn, state.look); // a pin or a ban reloads the same look
   const act = (action) => () => stale || state.action.run(action);
   const replace = async () => {
     await replaceLook(opened, worn);
