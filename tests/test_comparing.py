@@ -183,7 +183,7 @@ def test_faulty_scores_are_refused(spoil, cause, data, every_pair):
         (["--split", "70/10/20", "--folds", "3"], "has no folds"),
         (["--split", "disjoint"], "Polyvore Outfits"),
         (["--split", "nowhere.csv"], "no split"),
-        (["--tune", "alpha=0,1"], "has the setting 'alpha'"),
+        (["--tune", "alpha=0,1"], "no setting 'alpha'"),
         (["--model", "no_such_module:Model"], "Cannot import"),
         (["--model", "json:JSONDecoder"], "not a subclass"),
     ],

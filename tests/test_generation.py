@@ -71,6 +71,15 @@ def test_kid_is_the_unbiased_squared_mmd():
     assert abs(metrics.kid(alike, real).mean()) < expected / 10
 
 
+def test_a_gain_is_the_diagonal_less_the_rest():
+    table = np.random.default_rng(0).random((30, 30))
+    table[:, 29] = np.nan
+    known, parts = table[:29, :29], metrics.gain(table)
+    assert np.isnan(parts[29])
+    expected = known.diagonal().mean() - known[~np.eye(29, dtype=bool)].mean()
+    assert parts[:29].mean() == pytest.approx(expected)
+
+
 @pytest.mark.parametrize("model", ["mgcm", "farm"])
 def test_a_template_has_the_partners_shape_and_colour_on_white(model, pairs):
     stylist = Stylist.train(pairs, model=model, settings=SMALL | {"epochs": 3, "warm_up": 120})
@@ -92,6 +101,9 @@ def test_your_own_pictures_are_measured_beside_the_baselines(pairs, tmp_path):
     assert list(first.drawn)[1:] == ["mean image (blind)", "random real partner (blind)"]
     assert own["colour"].value == 1 > random["colour"].value
     assert own["closeness"].value > random["closeness"].value + 0.2
+    assert own["colour_gain"].value == pytest.approx(0.5, abs=0.1)
+    assert mean["colour_gain"].value == pytest.approx(0)
+    assert mean["closeness_gain"].value == pytest.approx(0)
     assert mean["kid"].value > own["kid"].value
     assert mean["variety"].value == 0 < own["variety"].value
 

@@ -148,14 +148,14 @@ def evaluate(arguments: Namespace) -> None:
         print_json(report.to_json())
     else:
         print(report)
-    for path, write in (
-        (arguments.report, report.write_html),
-        (arguments.tables, report.write_tables),
-        (arguments.figures, report.write_figures),
+    for what, path, write in (
+        ("report", arguments.report, report.write_html),
+        ("tables", arguments.tables, report.write_tables),
+        ("figures", arguments.figures, report.write_figures),
     ):
         if path:
             write(path)
-            say(f"Wrote {path}.")
+            say(f"Wrote the {what} to {path}.")
 
 
 def _figures(evidence: RuleStatistics) -> list[str]:

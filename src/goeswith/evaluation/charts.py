@@ -28,7 +28,7 @@ def curves(results: list[Result]) -> Iterator[tuple[str, Figure]]:
     for name in (name for name in names if name != "epoch"):
         label = "validation AUC" if name == "validation" else name
         figure, axes = _chart("epoch", label)
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         for number, result in enumerate(results):
             if points := [(e["epoch"], e[name]) for e in result.history if name in e]:
                 style = STYLES[number % len(STYLES)]

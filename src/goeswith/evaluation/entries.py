@@ -17,6 +17,7 @@ from goeswith.errors import GoeswithError
 from goeswith.models import custom, registry
 from goeswith.models.base import Model, TrainingData
 from goeswith.models.custom import CustomModel, ModelSource
+from goeswith.system.validation import unknown
 
 log = logging.getLogger("goeswith")
 Grid = Mapping[str, Sequence[Any]]  # the values to try, by setting
@@ -96,10 +97,9 @@ def contenders(
 ) -> list[Contender]:
     """Everything is checked here, before any training starts."""
     entries = [Entry.of(model) for model in models]
-    for setting in [*settings, *sweep, *tune]:
-        if not any(setting in asdict(entry.settings) for entry in entries):
-            names = ", ".join(entry.name for entry in entries) or "the models"
-            raise GoeswithError(f"None of {names} has the setting {setting!r}: see docs/models.md.")
+    known = {name: None for entry in entries for name in asdict(entry.settings)}
+    for setting in {*settings, *sweep, *tune} - known.keys():
+        raise unknown("setting", setting, known)
     if empty := [name for name, values in {**sweep, **tune}.items() if not len(values)]:
         raise GoeswithError(f"{empty[0]} has no values to try: give some.")
     if both := sweep.keys() & tune.keys():

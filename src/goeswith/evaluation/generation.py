@@ -58,13 +58,14 @@ class Drawings:
         drawn, true = self._see([cut[jpeg] for jpeg in jpegs]), self._true
         centre, spread = true.features.mean(axis=0), true.features.std(axis=0) + 1e-3
         own, real = ((seen.features - centre) / spread for seen in (drawn, true))
-        values = {
-            "kid": metrics.kid(own, real),
-            "closeness": (unit(own) * unit(real)).sum(axis=1),
-            "variety": metrics.variety(unit(own)),
-            "kind": np.where(true.kinds == "", np.nan, drawn.kinds == true.kinds),
-            "colour": (drawn.colours == true.colours).astype(float),
+        alike = {  # each is [sketches, true partners]
+            "closeness": unit(own) @ unit(real).T,
+            "kind": np.where(true.kinds == "", np.nan, np.equal.outer(drawn.kinds, true.kinds)),
+            "colour": np.equal.outer(drawn.colours, true.colours).astype(float),
         }
+        values = {"kid": metrics.kid(own, real), "variety": metrics.variety(unit(own))}
+        for name, table in alike.items():
+            values |= {name: table.diagonal(), f"{name}_gain": metrics.gain(table)}
         return pl.concat(marks_of(name, self.queries, value) for name, value in values.items())
 
     def baselines(self, taught: Rows, seed: int) -> dict[str, list[bytes]]:

@@ -18,4 +18,5 @@ def as_latex(title: str, grid: Grid) -> str:
 
 def _cell(text: str) -> str:
     escaped = re.sub(r"[\\~^<>\[±&%$#_{}]", lambda m: WORDS.get(m[0], f"\\{m[0]}"), plain(text))
+    escaped = re.sub(r"^-(?=\d)", "$-$", escaped)
     return rf"\textbf{{{escaped[:-2]}}}" if text.endswith(" *") else escaped

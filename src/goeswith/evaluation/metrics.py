@@ -88,6 +88,15 @@ def variety(units: Values) -> Values:
     return _over_pairs((1 - units @ units.T).clip(0))
 
 
+def gain(table: Values) -> Values:
+    """Each pair's part in how far the diagonal lies above the rest of a table: what pictures lose
+    when they are shuffled among the queries. A pair with NaN on the diagonal is left out."""
+    known, parts = ~np.isnan(table.diagonal()), np.full(len(table), np.nan)
+    if len(table := table[known][:, known]) > 1:
+        parts[known] = table.diagonal() - _over_pairs((table + table.T) / 2)
+    return parts
+
+
 def _over_pairs(table: Values) -> Values:
     """The influence values of a symmetric table's mean off its diagonal."""
     means = (table.sum(axis=1) - table.diagonal()) / (len(table) - 1)

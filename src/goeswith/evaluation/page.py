@@ -11,7 +11,7 @@ from goeswith.system.terminal import Grid
 
 HEAD = """<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <title>goeswith evaluation</title><style>
-body { font: 15px/1.5 system-ui, sans-serif; color: #1d1b19; background: #fff; max-width: 66rem }
+body { font: 15px/1.5 system-ui, sans-serif; color: #1d1b19; background: #fff; max-width: 78rem }
 body { margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word }
 h1, h2 { font-weight: 500 } h2 { margin-top: 2.5rem; font-size: 1.15rem }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
@@ -24,6 +24,7 @@ td { vertical-align: top } .figure { white-space: nowrap } .long { overflow-wrap
 figure { margin: .4rem 0 } figcaption { font-size: .85rem } .strip { display: flex; gap: 3px }
 .strip > * { flex: 1; min-width: 0; max-width: 6rem; aspect-ratio: 1; object-fit: contain }
 .answer { outline: 2px solid #b3541e }
+@media (width < 40rem) { table { font-size: .8rem } .figure { white-space: normal } }
 </style>"""
 LONG = 30  # characters, from which a cell may break anywhere
 CAPTIONS = {

@@ -21,6 +21,9 @@ OF_SKETCHES = {
     "variety": "the mean cosine distance between two sketches; 0 if all are the same",
     "kind": "how often a sketch reads as the true partner's kind, such as skirt or jeans",
     "colour": "how often it has the true partner's colour, by name",
+    "closeness_gain": "closeness, less its mean with the other queries' partners; 0 if blind",
+    "kind_gain": "the same for kind",
+    "colour_gain": "the same for colour",
 }
 MIN_QUERIES = 30  # with fewer, a bootstrap's interval is too narrow
 
@@ -34,7 +37,7 @@ def ranked(results: list[Result], metric: str) -> list[Result]:
 
 
 def verdict(results: list[Result]) -> str:
-    """There is a winner only on enough queries, and ahead of every blind baseline."""
+    """There is a winner only on enough queries, and surely ahead of every blind baseline."""
     models = [result for result in results if not result.blind]
     if not models or not (metric := deciding_metric(models)):
         return "No two models have a metric in common." if models else "No model was marked."
@@ -46,14 +49,12 @@ def verdict(results: list[Result]) -> str:
             f"There is no winner: {metric} rests on {queries} queries, and a verdict needs "
             f"{MIN_QUERIES}. Give more outfits, or test on them all with --folds 5."
         )
-    if (blind := next((r for r in rest if r.blind), None)) and leader.minus(blind)[
-        metric
-    ].value <= 0:
+    gaps = {result.label: leader.minus(result)[metric] for result in rest}
+    for blind in (result for result in rest if result.blind and gaps[result.label].low <= 0):
         return (
             f"There is no winner: {blind.label} reaches {blind.figures[metric].value:.3f} on "
-            f"{metric}, and the best model, {leader.label}, {value}."
+            f"{metric}, and the best model, {leader.label}, is not surely better with {value}."
         )
-    gaps = {result.label: leader.minus(result)[metric] for result in rest}
     level = [label for label, gap in gaps.items() if not gap.is_sure]
     opening = f"{leader.label} leads on {metric}, with {value}"
     closest = rest[0].label if not level else level[0]

@@ -169,7 +169,7 @@ class Asking(Core):
             query_slot: That garment's slot; by default its title or its photo tells.
             request: Any words for what is wanted, such as "wedding guest" or "something green".
             k: How many, each of another kind or colour and the likeliest first. They are drawn side
-                by side. In Python, they come as a list.
+                by side. A published model draws only one. In Python, they come as a list.
 
         Returns:
             A PIL image, or with `k` a list of up to so many. Its `info` holds a `caption`, unless a

@@ -120,7 +120,8 @@ def find_gaps(state: State, eligible: Flags, day: Day, k: int) -> Gaps:
     if day.words:
         worn &= _fitting(index.items.slots, request_words.fit(index, day.words))
     counts = LookCounts(index, worn)
-    fields = {str(n): own for n, own in enumerate(_staples(index.frame.filter(eligible)))}
+    stored = index.frame.filter(eligible)
+    fields = {str(n): own for n, own in enumerate(_staples(stored))}
     items = unstored(state, fields, state.items.photos)
     offered = index.with_new(items)
     suitable = np.isfinite(
@@ -135,7 +136,7 @@ def find_gaps(state: State, eligible: Flags, day: Day, k: int) -> Gaps:
             counts.added_by(offered[span]),
             counts.typicality(offered[span]),
         )
-    added *= suitable & ~_owned(items.frame, index.frame.filter(eligible))
+    added *= suitable & ~_owned(items.frame, stored)
     ideal_for = dict(_ideals(counts, offered, added > 0))
     worth = np.exp(typical)
     worth[list(ideal_for)] = IDEAL
