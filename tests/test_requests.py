@@ -60,6 +60,34 @@ def test_a_request_orders_matches_and_leaves_their_scores(boutique):
         assert (matches[0].id, {match.id: match.score for match in matches}) == (first, plain)
 
 
+@pytest.mark.parametrize(
+    ("words", "unwanted"),
+    [
+        ("no shorts", ["shorts"]),
+        ("Not black", ["black"]),
+        ("for the office, without trousers or boots", ["trousers", "boots"]),
+        ("no black trousers and no dress", ["black tailored trousers", "dress"]),
+        ("ohne Stiefel", ["boots"]),
+    ],
+)
+def test_a_request_rules_out_what_follows_a_no(boutique, words, unwanted):
+    assert all(name in " ".join(boutique.items["id"]).lower() for name in unwanted)
+    looks = boutique.complete(request=words, k=12)
+    assert looks
+    shown = " ".join(item for look in looks for item in look.ids)
+    bought = " ".join(gap.caption for gap in boutique.gaps(request=words).pieces)
+    assert bought
+    assert not [name for name in unwanted if name in f"{shown} {bought}".lower()]
+
+
+def test_a_no_is_never_read_as_a_yes(boutique):
+    assert boutique.complete(request="festival, not formal") == boutique.complete(
+        request="festival"
+    )
+    with pytest.raises(GoeswithError, match="understands"):
+        boutique.complete(request="not too formal")
+
+
 def test_gaps_suggest_pieces_that_fit_the_request(boutique):
     captions = " ".join(gap.caption for gap in boutique.gaps(request="job interview").pieces)
     assert "blazer" in captions

@@ -13,6 +13,7 @@ from goeswith.knowledge.attributes import Attributes, Values
 from goeswith.knowledge.harmony import APART, felt_warmth
 from goeswith.knowledge.layers import JACKET, Layers
 from goeswith.knowledge.lexicon import ACTIVITIES, ACTIVITY, FORMALITY, senses
+from goeswith.knowledge.negation import ruled_out, wanted_words
 from goeswith.knowledge.words import keys_of, listed_words
 
 LIMIT = 60  # degrees Celsius, either way
@@ -62,7 +63,7 @@ class Day:
                 f"temperature cannot be {given!r}: give degrees Celsius, from -{LIMIT} to {LIMIT}."
             )
         for name, text in {"occasion": self.occasion, "request": self.request}.items():
-            if text is not None and not _activity_in(str(text)) and not _vectors([str(text)]).any():
+            if text is not None and not _is_understood(str(text)):
                 raise GoeswithError(
                     f"There is no {name} {text!r} that goeswith understands: use one of "
                     f"{', '.join(ACTIVITIES)}, or other words, such as wedding guest."
@@ -76,7 +77,7 @@ class Day:
     def words(self) -> str:
         """All that is asked for beyond a temperature and an activity's own name."""
         occasion = None if self.occasion in ACTIVITIES else self.occasion
-        return " ".join(map(str, filter(None, (occasion, self.request))))
+        return ", ".join(map(str, filter(None, (occasion, self.request))))
 
     @cached_property
     def activity(self) -> str | None:
@@ -142,10 +143,14 @@ class Day:
 ANY_DAY = Day()
 
 
+def _is_understood(text: str) -> bool:
+    return bool(_activity_in(text) or ruled_out(text) or _vectors([wanted_words(text)]).any())
+
+
 @lru_cache(maxsize=256)  # a request asks several times
 def _activity_in(text: str) -> str | None:
     """By the whole text or a part of it that the lexicon has as an occasion, or else by meaning."""
-    if not text:
+    if not (text := wanted_words(text)):
         return None
     words = text.split()
     rows = map(listed_words().get, keys_of([text, *words, *map(" ".join, pairwise(words))]))

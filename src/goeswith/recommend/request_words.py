@@ -1,16 +1,15 @@
 """How well items fit the words of a request, such as "wedding guest"."""
 
-from functools import cache
-
 import numpy as np
+import polars as pl
 
-from goeswith.catalog.describe import first_value
+from goeswith.catalog.describe import first_value, kind, packed
 from goeswith.catalog.slots import ALL_SLOTS, EXTRAS, IS_CLOTHES, SLOT_CODES
-from goeswith.catalog.vocabulary import Vocabulary
 from goeswith.index.item_index import ItemIndex, cached_for_items
-from goeswith.index.item_list import ItemList
+from goeswith.index.item_list import Flags, ItemList
 from goeswith.index.search import embedded, worn_by
 from goeswith.knowledge.embedding import Vectors, item_vectors, text_vectors
+from goeswith.knowledge.negation import built_in_vocabulary, ruled_out, wanted_words
 from goeswith.models.base import Scores
 from goeswith.recommend.selection import top_k
 
@@ -22,24 +21,37 @@ GUEST, BRIDAL = "wedding guest", "white ivory cream"
 SAME_MEANING, LIKE_BRIDAL = 0.7, 0.25
 BEST, UNLIKE = 30, 3.0  # so many clothes set the tone, and the cost of a unit from it
 FOR_A_CHILD = 3.0  # a request is an adult's, unless it names a child or only children's clothes fit
-_vocabulary = cache(Vocabulary)
 
 
 def fit(index: ItemIndex, words: str, new: ItemList | None = None) -> Scores:
     """What each stored item gains, or each of some `new` ones: 0 if it is usual, -inf if taboo."""
     items, vectors = (index[:], embedded(index)) if new is None else (new, item_vectors(new.items))
+    unwanted, words = ruled_out(words), wanted_words(words)
     request, plain, guest, bridal = text_vectors([words, _for_extras(words), GUEST, BRIDAL])
     own, for_extras = (vectors @ asked - _usual(index) @ asked for asked in (request, plain))
     gains = GAINS[items.slots] * np.where(IS_EXTRA[items.slots], for_extras, own)
-    gains -= _unlike_the_best(index, request, items)
+    if request.any():
+        gains -= _unlike_the_best(index, request, items)
+    for thing in unwanted:
+        gains[_are(items, thing)] = -np.inf
     if request @ guest >= SAME_MEANING:
         named = items.items.frame.select(first_value("color").eq_missing("white")).to_series()
         white = named.to_numpy() | (vectors @ bridal >= LIKE_BRIDAL)
         gains[white & np.isin(items.slots, [SLOT_CODES["dress"], SLOT_CODES["bottom"]])] = -np.inf
     if new is None:
         gains -= FOR_A_CHILD * index.frame["_child"].to_numpy()
-        gains[~worn_by(index, words, _vocabulary())] = -np.inf
+        gains[~worn_by(index, words, built_in_vocabulary())] = -np.inf
     return gains
+
+
+def _are(items: ItemList, thing: dict[str, list[str]]) -> Flags:
+    """Whether each item has one of the values of every attribute that is given."""
+    frame = items.items.frame.with_columns(_category=pl.format("{}{}|", "_category", kind()))
+    tests = (
+        pl.col(f"_{attribute}").str.contains_any([packed([value]) for value in values])
+        for attribute, values in thing.items()
+    )
+    return frame.select(pl.all_horizontal(tests).fill_null(False)).to_series().to_numpy()
 
 
 def _unlike_the_best(index: ItemIndex, request: Vectors, items: ItemList) -> Scores:
@@ -55,9 +67,11 @@ def _unlike_the_best(index: ItemIndex, request: Vectors, items: ItemList) -> Sco
 
 def _for_extras(words: str) -> str:
     """A look in "something green" is not green from head to toe, unless a piece is named."""
-    if _vocabulary().find("category", words):
+    if built_in_vocabulary().find("category", words):
         return words
-    return " ".join(word for word in words.split() if not _vocabulary().canonical("color", word))
+    return " ".join(
+        word for word in words.split() if not built_in_vocabulary().canonical("color", word)
+    )
 
 
 @cached_for_items

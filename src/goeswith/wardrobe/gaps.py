@@ -17,6 +17,7 @@ from goeswith.errors import GoeswithError
 from goeswith.index.item_index import ItemIndex
 from goeswith.index.item_list import Flags, ItemList
 from goeswith.knowledge.day import Day
+from goeswith.knowledge.negation import wanted_words
 from goeswith.knowledge.staples import staple_named, staples
 from goeswith.models.base import Scores
 from goeswith.recommend import request_words
@@ -128,7 +129,8 @@ def find_gaps(state: State, eligible: Flags, day: Day, k: int) -> Gaps:
         day.suitability(offered.table.attributes, items.slots, offered.traits.over)
     )
     if day.words:
-        suitable &= request_words.fit(index, day.words, offered) > FITTING_STAPLE
+        least = FITTING_STAPLE if wanted_words(day.words) else -np.inf
+        suitable &= request_words.fit(index, day.words, offered) > least
 
     added, typical = np.zeros((2, len(items)), np.float32)
     for _, span in offered.runs:
