@@ -41,6 +41,7 @@ def folder(sample, tmp_path, monkeypatch):
 def follow(page, address="https://shop.example"):
     """Run the page's blocks in order, and give what each command printed."""
     text = (ROOT / page).read_text("utf-8").replace("https://shop.example", address)
+    text = text.replace("~/", "")  # the folder of the test stands for the home folder
     printed, names = {}, {}
     for language, title, code in BLOCK.findall(text):
         if title:
@@ -55,7 +56,7 @@ def follow(page, address="https://shop.example"):
                 # The last digits of a score differ between processors.
                 assert not shown or without_scores(shown) == without_scores(printed[line])
         else:
-            assert language == "html", f"{page} has a block that nothing runs"
+            assert language in ("html", "text"), f"{page} has a block that nothing runs"
     return printed
 
 

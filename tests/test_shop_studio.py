@@ -113,7 +113,7 @@ def test_the_catalogue_page_says_what_was_used_and_can_be_cleared(page, serve, r
     expect(page.locator(".evidence")).to_contain_text("from 1 order.")
     server.write("PATCH", "items", id="Quux", slot="bag")
     button(page, "Zorblat is right").click()
-    expect(page.get_by_role("heading", name="Nothing needs a look")).to_be_visible()
+    expect(page.get_by_role("heading", name="Nothing to check")).to_be_visible()
 
 
 def test_a_read_that_hangs_is_cancelled_and_many_photos_are_taken(page, serve, small_store, rack):

@@ -17,7 +17,7 @@ MEANING, MISFILED = "meaning", "misfiled"
 
 @dataclass(frozen=True)
 class Concern:
-    """Something that needs a look: `count` items are `text`, and these are the first of them."""
+    """Something to check: `count` items are `text`, and these are the first of them."""
 
     text: str
     count: int

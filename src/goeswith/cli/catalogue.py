@@ -100,7 +100,7 @@ def items(arguments: Namespace) -> None:
             say(f"{name.title()}: {_counted(counts)}.")
     for concern in summary.concerns:
         ids = ", ".join(concern.ids) + ", ..." * (concern.count > len(concern.ids))
-        say(f"Needs a look: {concern.count:,} {concern.text} ({ids}).")
+        say(f"To check: {concern.count:,} {concern.text} ({ids}).")
 
 
 def _save(stylist: Stylist, folder: Path, done: str, arguments: Namespace) -> None:
@@ -111,7 +111,8 @@ def _save(stylist: Stylist, folder: Path, done: str, arguments: Namespace) -> No
         print_json(
             {"store": str(folder), "items": size, "outfits": outfits, "problems": stylist.problems}
         )
-    say(f"{done} {size:,} items ({_counted(slots)}) and {outfits:,} outfits, in {folder}.")
+    known = f"{size:,} items ({_counted(slots)}) and {outfits:,} outfits or orders"
+    say(f"{done} {known}, in {folder}.")
 
 
 def _counted(counts: dict[str, int]) -> str:

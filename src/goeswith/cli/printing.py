@@ -36,6 +36,7 @@ from goeswith import (
 )
 from goeswith.cli.output import money, print_json, print_records, print_table, say
 from goeswith.stylist.declarations import Picture, parameters_of, result_of
+from goeswith.stylist.overview import census
 from goeswith.stylist.terms import SLOTS, Scores
 from goeswith.stylist.view import View
 from goeswith.system.files import write_file
@@ -162,6 +163,10 @@ class Printer:
             say("No whole look fits.")
 
     def page(self, page: Page) -> None:
+        if not page.pieces:
+            until = " until a look is approved" * self.view.index.decisions.approval_required
+            print(f"The page of {self.label(page.item)} shows nothing{until}.")
+            return
         what = {"substitutes": "substitutes, as it is sold out"}.get(page.kind, "these")
         print(f"The page of {self.label(page.item)} shows {what}:")
         self.items(page.pieces)
@@ -290,8 +295,10 @@ class Printer:
             print_table(["weakest pages", "views", "engaged", "title"], rows)
         for note in found.notes:
             print(f"\n{note}")
-        if found.notes:
-            print("\n`serve --holdout 0.1` sets a holdout, and `report --orders` reads orders.")
+        if not found.holdout:
+            print("\n`serve --holdout 0.1` sets a holdout.")
+        if found.notes and not self.arguments.orders:
+            print("\n`report --orders FILE` reads orders.")
 
     def _with_id(self, item: str) -> str:
         return f"{plain(item)} ({self.label(item)})" if self.view.has(item) else plain(item)
@@ -311,17 +318,20 @@ def _changed(printer: Printer, change: Change) -> str:
 
 
 def _synced(printer: Printer, done: Sync) -> str:
+    orders = f" and {done.orders:,} of the shop's orders"
     return (
         f"Added {len(done.added)}, dropped {len(done.dropped)}, new photos {len(done.new_photos)}; "
-        f"now {len(printer.view.index.items):,} items and {done.orders:,} orders, in "
+        f"now {len(printer.view.index.items):,} items{orders * bool(done.orders)}, in "
         f"{printer.arguments.store}.{' The model was trained again.' * done.retrained}"
     )
 
 
 def _restored(printer: Printer, done: Update) -> str:
     return (
-        f"Restored {printer.arguments.store}: {len(done.added)} items came back and "
-        f"{len(done.dropped)} went. Edits stay as they are."
+        f"Took back the last train, update, retrain or sync of {printer.arguments.store}: "
+        f"{len(done.added)} items came back and {len(done.dropped)} went, and it now knows "
+        f"{census(printer.stylist)[1]:,} outfits and orders. Edits stay as they are. "
+        "Another restore takes this back."
     )
 
 

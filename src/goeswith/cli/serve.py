@@ -100,9 +100,12 @@ def studio_arguments(own: ArgumentParser) -> None:
 
 def studio(arguments: Namespace) -> None:
     check_writable(folder := arguments.store)
+    if not is_store(folder):
+        say(f"There is no store in {folder.absolute()} yet, so the studio offers to make one.")
     if arguments.phone and not (arguments.host or arguments.allow_host):
         arguments.host = "0.0.0.0"  # noqa: S104 (with a name, a proxy on this machine lets them in)
-    _serve(folder, arguments, phone=arguments.phone, hosts=tuple(arguments.allow_host))
+    hosts = tuple(arguments.allow_host)
+    _serve(folder, arguments, phone=arguments.phone, hosts=hosts, access_log=arguments.verbose)
 
 
 def demo_arguments(own: ArgumentParser) -> None:

@@ -133,7 +133,9 @@ class ItemIndex:
         if (row := self._rows.get(name)) is not None:  # the usual case needs no array
             return row
         if not len(rows := self.named(name)):
-            raise UnknownItemError(f"There is no item {name!r}: `goeswith items` lists the ids.")
+            raise UnknownItemError(
+                f"There is no item {name!r}: `goeswith items DIR` lists the ids."
+            )
         return int(rows[np.argmax(self.visible[rows])])
 
     def rows(self, names: Iterable[str]) -> Rows:

@@ -71,7 +71,7 @@ def routes_of(serving: Serving) -> APIRouter:
 
     @routes.get("/summary", response_model=answers.shape(overview.StoreSummary))
     def summary(request: Request) -> Response:
-        """What was read, in a few counts, and what needs a look."""
+        """What was read, in a few counts, and what to check."""
         return as_json(overview.summary(serving.view(request), MAX_PAGE))
 
     @routes.get("/rules", response_model=Rules)

@@ -131,6 +131,11 @@ function OnItsPage({ state }) {
     const names = page.items.map(nameOf).join(", ");
     return html`<p class="caution">It is sold out, so its page shows substitutes: ${names}.</p>`;
   }
+  if (!page.pieces.length) {
+    return html`<p class="muted on-its-page">
+      Shoppers see no look on its page. If you show only approved looks, approve one under Review.
+    </p>`;
+  }
   return html`<p class="muted on-its-page">
     ${
       sameIds(page.ids, state.look)

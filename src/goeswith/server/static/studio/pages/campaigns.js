@@ -155,6 +155,12 @@ function Lookbook({ book }) {
     <p class="panel">
       <span class="muted">Paste this into any page of your shop:</span
       ><code class="snippet">${tag}</code>
+      ${
+        ["127.0.0.1", "localhost", "[::1]"].includes(location.hostname) &&
+        html`<span class="muted">
+          Shoppers cannot reach this address. Put that of your widget's server in its place.
+        </span>`
+      }
     </p>
     <div class="sticks"><${Problem} of=${action} /></div>
     <${Loaded} answer=${answer} kind="looks">${looks}<//>

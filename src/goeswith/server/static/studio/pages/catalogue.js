@@ -1,4 +1,4 @@
-// What was read and what needs a look; and the ways in and out for a shop's data.
+// What was read and what to check; and the ways in and out for a shop's data.
 
 import { html, useState } from "../../vendor/preact.js";
 import { askRaw, write } from "../api.js";
@@ -100,7 +100,7 @@ function Concern({ text, count: number, ids }) {
 
 function Concerns({ concerns, problems }) {
   return html`<section class="panel">
-    <h2>${concerns.length + problems.length ? "What needs a look" : "Nothing needs a look"}</h2>
+    <h2>${concerns.length + problems.length ? "What to check" : "Nothing to check"}</h2>
     ${concerns.map((concern) => html`<${Concern} key=${concern.text} ...${concern} />`)}
     ${
       problems.length > 0 &&
@@ -116,7 +116,8 @@ function Restore() {
   const [action, [asking, setAsking]] = [useAction(), useState(false)];
   const restore = async () => {
     const { added, dropped } = await write("POST", "restore");
-    say(`Restored: ${count(added.length, "piece")} came back, and ${dropped.length} went.`);
+    const pieces = `${count(added.length, "piece")} came back, and ${dropped.length} went`;
+    say(`Restored, with the orders and outfits that it had then: ${pieces}.`);
   };
   return html`<section class="panel">
     <h2>Go back</h2>
