@@ -114,7 +114,7 @@ def _announce(listener: socket.socket, policy: Policy, say: Callable[[str], None
     address = f"http://{host}:{listener.getsockname()[1]}"
     say(f"Studio: {address}  API docs: {address}/docs  (Ctrl+C stops it)")
     if policy.token_is_ours:
-        say(f"Token, in case a page or a program asks for one: {policy.token}")
+        say(f"Token for writes: {policy.token}  (only if a page or a program asks for it)")
     if policy.phone:
         _offer_pairing(policy, listener.getsockname()[1], say)
 
