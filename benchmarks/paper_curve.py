@@ -26,7 +26,7 @@ CLAIMS = [
 ]  # fmt: skip
 EVERY = list(dict.fromkeys(model for claim in CLAIMS for model in claim))
 ON_THE_CURVE = ["mgcm", "mgcm-no-template", "dbpr", "akd-dbpr-q", "mgcm-plus"]
-SHARES = [0.125, 0.25, 0.5, 1.0]  # of the training outfits
+SHARES = [0.25, 0.5, 1.0]  # of the training outfits
 SMALL = {"split": "70/10/20", "sketches": 200}
 FULL = {"folds": 10, "sketches": 400}
 SMALL_GRIDS = {"mgcm": {"beta": [0.03, 0.1, 0.3]}, "akd-dbpr-q": {"c": [1, 2, 4]}}

@@ -119,11 +119,14 @@ class FirefoxTab:
         self._call("browsingContext.traverseHistory", context=self._tab, delta=-1)
 
     def run(self, expression):
-        script = f"(async () => JSON.stringify((await eval({json.dumps(expression)})) ?? null))()"
-        done = self._call(
-            "script.evaluate", expression=script, target={"context": self._tab}, awaitPromise=True
-        )
+        # Not through `eval`, which some releases of Firefox hold to the page's security policy.
+        where = {"target": {"context": self._tab}, "awaitPromise": True}
+        block, as_json = f"{{ {expression} }}", "value => JSON.stringify(value ?? null)"
+        done = self._call("script.evaluate", expression=block, resultOwnership="root", **where)
         assert done["type"] == "success", done
+        done = self._call(
+            "script.callFunction", functionDeclaration=as_json, arguments=[done["result"]], **where
+        )
         return json.loads(done["result"]["value"])
 
     def resize(self, width, height):

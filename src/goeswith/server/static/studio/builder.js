@@ -106,7 +106,7 @@ export function Builder({ state }) {
     ref=${panel}
     class="panel builder"
     aria-label="The look"
-    aria-busy=${Boolean(action.busy)}
+    aria-busy=${Boolean(action.busy || answer.loading)}
   >
     <${Wishes} wish=${state.wish} />
     ${state.anchor && !isWardrobe() && html`<${OnItsPage} state=${state} />`}
