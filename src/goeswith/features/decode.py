@@ -1,7 +1,9 @@
 """Turn a photo's bytes into the upright sRGB picture that a person sees."""
 
 import io
-from contextlib import suppress
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 import cv2
 import numpy as np
@@ -17,6 +19,7 @@ MAX_PIXELS = 260_000_000
 OTHER_FORMATS = ["WEBP", "AVIF", "GIF", "BMP", "TIFF"]
 HEIC_BRANDS = {b"heic", b"heix", b"hevc", b"mif1", b"msf1"}
 SRGB = ImageCms.createProfile("sRGB")
+_RAISING_THE_LIMIT = threading.Lock()
 
 
 def decode(data: bytes, max_pixels: int = MAX_PIXELS, side: int = SIDE) -> Image.Image:
@@ -29,14 +32,13 @@ def decode(data: bytes, max_pixels: int = MAX_PIXELS, side: int = SIDE) -> Image
         scale = 0.75 * side / max(image.size)
         image.draft(None, (max(1, int(image.width * scale)), max(1, int(image.height * scale))))
         if image.width * image.height > max_pixels:
-            raise PhotoError(f"it has more than {max_pixels // 10**6} megapixels; scale it down")
+            raise Image.DecompressionBombError
         ImageOps.exif_transpose(image, in_place=True)
         profile = image.info.get("icc_profile")
-        image = _eight_bit(image)
-        image.thumbnail((side, side), Image.Resampling.BILINEAR, reducing_gap=1.5)
-        return _srgb_on_white(image, profile)
-    except PhotoError:
-        raise
+        return _srgb_on_white(_within(_eight_bit(image), side), profile)
+    except Image.DecompressionBombError:
+        cause = f"it has more than {max_pixels // 10**6} megapixels; scale it down"
+        raise PhotoError(cause) from None
     except UnidentifiedImageError:
         raise PhotoError("it is not a JPEG, PNG, WebP, AVIF, HEIC, GIF, BMP or TIFF") from None
     except Exception as error:  # damaged files make Pillow's decoders raise nearly any type
@@ -65,10 +67,20 @@ def pixels_of(thumbnail: bytes) -> NDArray[np.uint8]:
     return np.asarray(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB), np.uint8)
 
 
+@contextmanager
+def _own_limit() -> Iterator[None]:
+    """Pillow refuses the 200 MP that phones take, by a limit that the whole process shares."""
+    with _RAISING_THE_LIMIT:
+        usual, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, MAX_PIXELS
+        try:
+            yield
+        finally:
+            Image.MAX_IMAGE_PIXELS = usual
+
+
 def _open(data: bytes) -> Image.Image:
-    """`Image.open` refuses the 200 MP that phones take, so their formats skip it."""
     for reader in (JpegImageFile, PngImageFile):
-        with suppress(SyntaxError):  # Pillow's word for "another format"
+        with suppress(SyntaxError), _own_limit():  # the error is Pillow's for "another format"
             return reader(io.BytesIO(data))
     try:
         return Image.open(io.BytesIO(data), formats=OTHER_FORMATS)
@@ -86,6 +98,13 @@ def _eight_bit(image: Image.Image) -> Image.Image:
     if image.has_transparency_data:
         return image.convert("RGBA")
     return image if image.mode in {"RGB", "L", "CMYK"} else image.convert("RGB")
+
+
+def _within(image: Image.Image, side: int) -> Image.Image:
+    """`Image.thumbnail` would leave a sliver with no pixels at all."""
+    scale = min(1, side / max(image.size))
+    width, height = (max(1, round(length * scale)) for length in image.size)
+    return image.resize((width, height), Image.Resampling.BILINEAR, reducing_gap=1.5)
 
 
 def _srgb_on_white(image: Image.Image, profile: bytes | None) -> Image.Image:

@@ -63,6 +63,7 @@ def run(
             access_log=policy.access_log,
             server_header=False,
             ws="none",
+            timeout_keep_alive=75,  # longer than proxies keep one, or they reuse it as it closes
             timeout_graceful_shutdown=10,
             timeout_worker_healthcheck=30,  # a worker answers only once it has imported everything
         )
