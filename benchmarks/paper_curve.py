@@ -25,6 +25,7 @@ CLAIMS = [
     ("mgcm", "mgcm-paper"), ("mgcm", "dbpr"), ("akd-dbpr-q", "dbpr"), ("mgcm-plus", "mgcm"),
 ]  # fmt: skip
 EVERY = list(dict.fromkeys(model for claim in CLAIMS for model in claim))
+ON_A_CPU = [model for model in EVERY if model != "mgcm-paper"]  # it is four times as wide
 ON_THE_CURVE = ["mgcm", "mgcm-no-template", "dbpr", "akd-dbpr-q", "mgcm-plus"]
 SHARES = [0.25, 0.5, 1.0]  # of the training outfits
 SMALL = {"split": "70/10/20", "sketches": 200}
@@ -48,9 +49,10 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("runs", type=Path)
     parser.add_argument("--full", action="store_true")
-    parser.add_argument("--models", nargs="+", default=EVERY)
+    parser.add_argument("--models", nargs="+")
     parser.add_argument("--shares", nargs="+", type=float, default=SHARES)
     arguments = parser.parse_args()
+    arguments.models = arguments.models or (EVERY if arguments.full else ON_A_CPU)
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("goeswith").setLevel(logging.INFO)
     write([measured(arguments, share) for share in sorted(arguments.shares)])
