@@ -20,7 +20,8 @@ from goeswith import Stylist
 
 SIZES = (100, 10_000, 100_000)
 RECORDS = Records("verbs")
-CALLS = 7
+QUERIES = ["gray pants", "red dress", "linen shirt", "warm coat", "jeans", "party top", "black bag"]
+CALLS = len(QUERIES)
 
 
 @dataclass(frozen=True)
@@ -51,8 +52,8 @@ class Call:
         client.request(method, f"/v1/{route}", **sent).raise_for_status()
 
 
-def verbs(top: str, bottom: str, photo: Path) -> dict[str, Call]:
-    pair, day = [top, bottom], {"temperature": 8, "occasion": "work"}
+def verbs(top: str, bottom: str, photo: Path, query: str, degrees: int) -> dict[str, Call]:
+    pair, day = [top, bottom], {"temperature": degrees, "occasion": "work"}
     pin, edit = {"kind": "pin", "names": pair}, {"id": top, "price": 9}
     return {
         "match": Call("match", [top], {"slot": "bottom"}),
@@ -64,7 +65,7 @@ def verbs(top: str, bottom: str, photo: Path) -> dict[str, Call]:
         "rate": Call("rate", pair),
         "rate, a photo": Call("rate", [bottom], {"photo": photo}),
         "sketch": Call("sketch", [top]),
-        "search": Call("search", ["gray pants"], {}, ("GET", "items?q=gray+pants", {})),
+        "search": Call("search", [query], {}, ("GET", "items", {"params": {"q": query}})),
         "today": Call("today", [], day),
         "pack": Call("pack", [], {"days": 5, "temperature": 18}),
         "gaps": Call("gaps"),
@@ -78,11 +79,11 @@ def verbs(top: str, bottom: str, photo: Path) -> dict[str, Call]:
 
 
 def cases(store: Path) -> list[dict[str, Call]]:
-    """Other items and another photo for each call, so that no answer is merely remembered."""
+    """Each call has its own items, photo, words and day, so that no answer is remembered."""
     frame, real = (Stylist.load(s).state.index.frame for s in (store, store.with_name("mango")))
     tops, bottoms = (frame.filter(slot=s)["id"].sample(CALLS, seed=0) for s in ("top", "bottom"))
     photos = real.filter(slot="top")["image"].sample(CALLS, seed=0)
-    return list(map(verbs, tops, bottoms, map(Path, photos)))
+    return list(map(verbs, tops, bottoms, map(Path, photos), QUERIES, range(5, 5 + CALLS)))
 
 
 def copy_of(store: Path) -> Path:

@@ -40,7 +40,7 @@ TEXTS = (
 )
 PHOTO, SIGLIP2_PHOTO = 0.8, 2.0
 FULL_LENGTH = 1.2  # a text whose tokens add up to less, such as a bare name, counts for less
-BATCH = 20_000  # items
+BATCH = 4_000  # items
 FEW_TEXTS, KEPT_TEXTS = 12, 4096
 TINY = 1e-9
 
@@ -71,8 +71,11 @@ def item_vectors(items: Items) -> Vectors:
     for start in range(0, len(items), BATCH):
         batch = items[start : start + BATCH]
         sums = photo_weight * photo_vectors(batch)
-        for text, weight in TEXTS:
-            sums += weight * _encode(batch.frame.select(text).to_series(), FULL_LENGTH)
+        # Read together, since for one new item each call costs more than its words do.
+        texts = pl.concat(batch.frame.select(text.cast(pl.String)).to_series() for text, _ in TEXTS)
+        parts = np.split(_encode(texts, FULL_LENGTH), len(TEXTS))
+        for part, (_, weight) in zip(parts, TEXTS, strict=True):
+            sums += weight * part
         vectors[start : start + BATCH] = _unit(sums)
     return vectors
 
