@@ -25,13 +25,14 @@ def ingest(
     Items that have a digest already keep it, and only get their features made if need be.
     """
     pairs = items.select("_photo", "slot").iter_rows()
-    keys = pl.Series([d and photos.description_key(d, slot) for d, slot in pairs], dtype=pl.String)
-    stale = keys.is_in(photos.absent(keys.drop_nulls().to_list())).fill_null(False)
-    todo = items.with_row_index("_row").filter(
-        stale | (items["_photo"].is_null() & items["image"].is_not_null())
-    )
+    keys = [digest and photos.description_key(digest, slot) for digest, slot in pairs]
+    absent = photos.absent(list(filter(None, keys)))
+    wanted = zip(keys, items["image"].is_not_null(), strict=True)
+    if not (rows := [n for n, (key, has) in enumerate(wanted) if (key in absent if key else has)]):
+        return items, []
+    todo = items.select("image", "slot", "_photo").with_row_index("_row")[rows]
     run = _Run(photos, options.refresh)
-    batches = run.batches(todo.select("_row", "image", "slot", "_photo"))
+    batches = run.batches(todo)
     if all(digest in photos.held for digest in todo["_photo"]):
         for work in batches:  # someone's uploads, which stay out of the cache
             results = extract(list(work.values()), photos.encoder, "cpu", Downloader())
@@ -40,7 +41,6 @@ def ingest(
         done = extract_all(chain([first], batches), photos.encoder, options.device, options.ray)
         for work, results in done:
             run.keep(work, results, cache_blobs().put)
-    rows = todo["_row"].to_list()
     digests = items["_photo"].clone().scatter(rows, [run.digests.get(row) for row in rows])
     problems = [
         f"{items['id'][row]}: the photo {items['image'][row]} is broken: {error}"

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
@@ -18,7 +18,7 @@ from goeswith.features.items import Items
 from goeswith.index.decisions import Decisions
 from goeswith.index.item_list import NOT_STORED, Flags, ItemList, ItemTable
 from goeswith.index.opinions import Opinions, SlotLikeness
-from goeswith.models.base import Arrays, Model, Scores, ScoreScale, stack
+from goeswith.models.base import FOR_SEARCH, Arrays, Model, Scores, ScoreScale, stack
 
 BLOCK_PAIRS = 4_000_000  # so many pairs are scored at a time
 SCALE_SAMPLE = 128  # items of each slot, from which the scale of a model's scores is measured
@@ -83,7 +83,8 @@ class ItemIndex:
 
     @cached_property
     def table(self) -> ItemTable:
-        return ItemTable(self.items, self.vectors, np.arange(len(self.items)), self.model.rules)
+        scored = {name: own for name, own in self.vectors.items() if name != FOR_SEARCH}
+        return ItemTable(self.items, scored, np.arange(len(self.items)), self.model.rules)
 
     def __getitem__(self, rows: Rows | list[int] | slice) -> ItemList:
         return ItemList(self.table, np.array(rows, np.intp) if isinstance(rows, list) else rows)
@@ -153,11 +154,13 @@ class ItemIndex:
         if (candidates.slots[1:] < candidates.slots[:-1]).any():
             order = np.argsort(candidates.slots, kind="stable")
             return self.scores(queries, candidates[order], lead=lead)[:, np.argsort(order)]
-        if len(asked := queries.by_slot()) == 1 and len(candidates):
-            return self._block(queries, candidates, lead)
-        scores = np.zeros((len(queries), len(candidates)), np.float32)
-        for _, rows in asked if len(candidates) else ():
-            scores[rows] = self._block(queries[rows], candidates, lead)
+        if not (len(queries) and len(candidates)):
+            return np.zeros((len(queries), len(candidates)), np.float32)
+        asked, runs = queries.by_slot(), candidates.runs
+        scores = self.model.score_slots(queries.vectors, asked, candidates.vectors, runs)
+        for (_, rows), (_, run) in product(asked, runs) if self.decisions.looks else ():
+            block = queries[rows], candidates[run], scores[rows, run]
+            scores[rows, run] += sum(self.opinions.terms(*block, lead=lead).values())
         return scores
 
     def outfit_scores(self, outfits: Sequence[Rows], candidates: Rows) -> Scores:
@@ -189,14 +192,6 @@ class ItemIndex:
         ]
         scores = np.concatenate(blocks or [np.zeros(1, np.float32)])
         return ScoreScale(float(np.median(scores)), float(scores.std()) or 1.0)
-
-    def _block(self, queries: ItemList, candidates: ItemList, lead: bool) -> Scores:
-        own, runs = int(queries.slots[0]), candidates.runs
-        scores = self.model.score_runs(queries.vectors, own, candidates.vectors, runs)
-        for _, run in runs if self.decisions.looks else ():
-            terms = self.opinions.terms(queries, candidates[run], scores[:, run], lead=lead)
-            scores[:, run] += sum(terms.values())
-        return scores
 
     @cached_property
     def _likeness(self) -> SlotLikeness:

@@ -1,7 +1,8 @@
 """Some items, with all that it takes to score them and to tell what they may be worn with."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -20,10 +21,12 @@ from goeswith.knowledge.phrases import Piece, pieces_of
 from goeswith.knowledge.prior import OPTIONAL, look_features, shipped_prior
 from goeswith.knowledge.rules.matching import Sides, sides
 from goeswith.knowledge.rules.rule import Rule
-from goeswith.models.base import Arrays, Runs, take
+from goeswith.models.base import Arrays, BySlot, Runs, take
+from goeswith.system import threads
 
 Flags = NDArray[np.bool_]
 NOT_STORED = -1  # the row of an item that came with a question, such as an uploaded photo
+KEPT_PIECES = 20_000
 
 
 @dataclass(frozen=True)
@@ -74,8 +77,9 @@ class ItemTable:
         return dict(zip(OPTIONAL, odds.T.astype(np.float32), strict=True))
 
     @cached_property
-    def pieces(self) -> pl.DataFrame:
-        return pieces_of(self.items.frame, self.attributes)
+    def piece_at(self) -> Callable[[int], Piece]:
+        pieces = pieces_of(self.items.frame, self.attributes)
+        return lru_cache(KEPT_PIECES)(lambda position: Piece(*pieces.row(position)))
 
 
 class ItemList:
@@ -95,20 +99,18 @@ class ItemList:
             return ItemList(self.table, slice(part.start, part.stop, part.step))
         return ItemList(self.table, self.table.positions[self.positions][which])
 
-    @cached_property
+    @threads.cached_property
     def vectors(self) -> Arrays:
         return take(self.table.vectors, self.positions)
 
-    @cached_property
+    @threads.cached_property
     def traits(self) -> Traits:
         return self.table.traits[self.positions]
 
-    @cached_property
+    @threads.cached_property
     def pieces(self) -> list[Piece]:
         """What can be said of each."""
-        return [
-            Piece(*self.table.pieces.row(n)) for n in self.table.positions[self.positions].tolist()
-        ]
+        return list(map(self.table.piece_at, self.table.positions[self.positions].tolist()))
 
     @property
     def items(self) -> Items:
@@ -145,14 +147,14 @@ class ItemList:
     def slot_names(self) -> list[str]:
         return [ALL_SLOTS[slot] for slot in self.slots.tolist()]
 
-    def by_slot(self) -> list[tuple[int, Rows | slice]]:
+    def by_slot(self) -> BySlot:
         """The code of each slot that these items hold, with their positions."""
         slots = set(self.slots.tolist())
         if len(slots) == 1:
             return [(slots.pop(), slice(None))]
         return [(slot, np.flatnonzero(self.slots == slot)) for slot in slots]
 
-    @cached_property
+    @threads.cached_property
     def runs(self) -> Runs:
         """As `by_slot`, for items that are in slot order."""
         ends = np.searchsorted(self.slots, np.arange(len(ALL_SLOTS) + 1, dtype=np.int8)).tolist()

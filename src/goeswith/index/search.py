@@ -17,6 +17,7 @@ from goeswith.catalog.vocabulary import Vocabulary, tokens
 from goeswith.index.item_index import ItemIndex, cached_for_items
 from goeswith.knowledge.embedding import Vectors, is_filler, item_vectors, text_vectors
 from goeswith.knowledge.lexicon import senses
+from goeswith.models.base import FOR_SEARCH
 
 MAX_WORDS, LONGEST_PHRASE = 12, 3
 SHORTEST_NAME = 3  # characters
@@ -83,7 +84,8 @@ def search(index: ItemIndex, vocabulary: Vocabulary, text: str, among: Mask | No
 @cached_for_items
 def embedded(index: ItemIndex) -> Vectors:
     """Every item's vector in the space of `knowledge.embedding`, worked out once."""
-    return item_vectors(index.items)
+    kept = index.vectors.get(FOR_SEARCH)
+    return item_vectors(index.items) if kept is None else kept.astype(np.float32)
 
 
 def _threshold(request: Vectors, similarities: NDArray[np.float32]) -> float:

@@ -72,7 +72,7 @@ def item_vectors(items: Items) -> Vectors:
         batch = items[start : start + BATCH]
         sums = photo_weight * photo_vectors(batch)
         # Read together, since for one new item each call costs more than its words do.
-        texts = pl.concat(batch.frame.select(text.cast(pl.String)).to_series() for text, _ in TEXTS)
+        texts = batch.frame.select(pl.concat(text.cast(pl.String) for text, _ in TEXTS)).to_series()
         parts = np.split(_encode(texts, FULL_LENGTH), len(TEXTS))
         for part, (_, weight) in zip(parts, TEXTS, strict=True):
             sums += weight * part

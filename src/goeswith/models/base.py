@@ -5,6 +5,7 @@ import operator
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from functools import reduce
+from itertools import product
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
@@ -22,8 +23,11 @@ if TYPE_CHECKING:
 
 Arrays = dict[str, NDArray[Any]]
 Scores = NDArray[np.float32]
-Runs = list[tuple[int, slice]]  # each slot that some items in slot order hold, and its rows
+BySlot = list[tuple[int, Rows | slice]]  # each slot that some items hold, and its rows
+Runs = list[tuple[int, slice]]  # likewise, for items that are in slot order
 History = list[dict[str, float]]
+# A model that works out `item_vectors` may keep them under this name, to spare `search` the work.
+FOR_SEARCH = "search"
 
 
 @dataclass(frozen=True)
@@ -104,9 +108,12 @@ class Model(ABC):
         first, *rest = self.terms(queries, own, candidates, slot).values()
         return reduce(operator.iadd, rest, first)  # in place: an export adds up large blocks
 
-    def score_runs(self, queries: Arrays, own: int, candidates: Arrays, runs: Runs) -> Scores:
-        """`score`, for candidates of several slots."""
-        return np.hstack([self.score(queries, own, take(candidates, run), s) for s, run in runs])
+    def score_slots(self, queries: Arrays, asked: BySlot, candidates: Arrays, runs: Runs) -> Scores:
+        """`score`, for queries and candidates of several slots."""
+        scores = np.empty((len(next(iter(queries.values()))), runs[-1][1].stop), np.float32)
+        for (own, rows), (slot, run) in product(asked, runs):
+            scores[rows, run] = self.score(take(queries, rows), own, take(candidates, run), slot)
+        return scores
 
     def blank_scores(self, vectors: Arrays, outfits: list[Rows], choices: Rows) -> Scores | None:
         """How well each of its `choices` completes each outfit, if it reads outfits whole."""

@@ -38,9 +38,8 @@ def colour_costs(index: ItemIndex, first: Traits, second: Traits, more: float = 
     the time, and with this cost so do the looks.
     """
     garments = first.clothes[..., None] & second.clothes[..., None, :]
-    return np.where(
-        first.share_colour_with(second), (_colour_costs(index) + more).take(garments), 0
-    )
+    usual, of_garments = _colour_costs(index) + more
+    return first.share_colour_with(second) * (usual + (of_garments - usual) * garments)
 
 
 def all_one_colour(worn: Colours, options: Colours, present: Flags) -> Scores:

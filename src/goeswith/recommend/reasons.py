@@ -33,6 +33,7 @@ EVIDENCE = {
 }
 KNOWN_OUTFIT = "known outfit"
 CONFIDENTIAL = {*EVIDENCE, KNOWN_OUTFIT}
+NOT_OF_STYLE = {*EVIDENCE, "together", "rules"}
 
 
 class Explanation(NamedTuple):
@@ -133,8 +134,8 @@ def _pairs(index: ItemIndex, query: ItemList, candidates: ItemList) -> list[list
         terms = model.terms(*sides)
         if index.decisions.looks:
             terms |= index.opinions.terms(query[rows], candidates, model.score(*sides))
-        pulls = model.rule_terms(*sides) if np.any(terms.get("rules", 0)) else None
-        values = np.stack(list(terms.values()), axis=2).tolist()
+        pulls = model.rule_terms(*sides) if "rules" in terms and terms["rules"].any() else None
+        values = np.array(list(terms.values())).transpose(1, 2, 0).tolist()
         for a, asked in enumerate(query[rows].pieces):
             for b, piece in enumerate(offered):
                 fired = [] if pulls is None else zip(model.scored_rules(), pulls[a, b], strict=True)
@@ -185,7 +186,7 @@ def _shown(pair: _Pair, unit: float) -> Iterator[tuple[str, str]]:
         yield "echo", echo
         return
     # A model with terms of other names has its strongest stand for the style.
-    told = [name for name in terms if name not in {*EVIDENCE, "together", "rules"}] or ["other"]
+    told = [name for name in terms if name not in NOT_OF_STYLE] or ["other"]
     styles = [name for name in told if name in STYLE_TERMS] or told
     style = max(styles, key=lambda name: terms.get(name, 0))
     if (whole := sum(terms.get(name, 0) for name in {"colour", *styles})) <= POOR * unit:

@@ -39,7 +39,8 @@ def adjustments(request: Request, candidates: Candidates) -> Scores:
     total = -_size_penalties(index)[rows]
     if request.for_look:
         total += _fit_for_look(index, request.day, len(request.anchors) > 0)[rows]
-        total -= OTHER_RANGE * _of_other_range(request, candidates)
+        if _only_of_other_ranges(index).any():
+            total -= OTHER_RANGE * _of_other_range(request, candidates)
     else:
         anchors, offered = _traits(request, candidates)
         unproven = index.scale.standardised(candidates.scores) < PROVEN
@@ -112,11 +113,16 @@ def _traits(request: Request, candidates: Candidates) -> tuple[Traits, Traits]:
 
 def _of_other_range(request: Request, candidates: Candidates) -> NDArray[np.bool_]:
     """Whether each candidate is only of another range, though a regular one would fit."""
-    wearers = request.index.table.wearers[candidates.rows]
-    regular = wearers & BIT[REGULAR] > 0
+    index, rows = request.index, candidates.rows
+    regular = index.table.wearers[rows] & BIT[REGULAR] > 0
     allowed = (request.wearers[request.questions] & BIT[REGULAR] > 0).all(axis=1, keepdims=True)
     offered = (regular & np.isfinite(candidates.scores)).any(axis=1, keepdims=True)
-    return allowed & offered & ~regular & (wearers & ANY_RANGE > 0)
+    return allowed & offered & _only_of_other_ranges(index)[rows]
+
+
+@cached_for_items
+def _only_of_other_ranges(index: ItemIndex) -> NDArray[np.bool_]:
+    return (index.table.wearers & BIT[REGULAR] == 0) & (index.table.wearers & ANY_RANGE > 0)
 
 
 @cached_for_items

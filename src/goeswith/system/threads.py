@@ -1,16 +1,32 @@
 """How many threads to work on. They are our own, which sleep while they wait: BLAS's spin."""
 
+import functools
 import gc
 import sys
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import polars as pl
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+if TYPE_CHECKING:
+    from functools import cached_property as cached_property  # noqa: PLC0414
+else:
+
+    class cached_property(functools.cached_property):  # noqa: N801
+        """For objects that one thread makes and uses.
+
+        Python 3.11 holds one lock for all of a class's objects, so the threads would take turns.
+        """
+
+        def __get__(self, instance: object, _: type | None = None) -> object:
+            if instance is None:
+                return self
+            return vars(instance).setdefault(self.attrname, self.func(instance))
 
 
 def cores() -> int:

@@ -35,8 +35,10 @@ def embed_new(model: Model, items: Items, carried: Rows, before: Snapshot | None
                 part = take(before.vectors, carried[rows])
             else:
                 part = model.embed(items[rows])
-            for name, array in part.items():
-                if name not in vectors:
-                    vectors[name] = np.empty((len(items), *array.shape[1:]), array.dtype)
-                vectors[name][rows] = array
+            vectors = vectors or {
+                name: np.empty((len(items), *array.shape[1:]), array.dtype)
+                for name, array in part.items()
+            }
+            for name, array in vectors.items():
+                array[rows] = part[name]
     return vectors

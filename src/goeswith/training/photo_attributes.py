@@ -36,12 +36,13 @@ def with_photos(
     if again.any():
         ingest(rows.filter(again), photos, options)
     shown = rows["_photo"].is_not_null().arg_true()
-    seen = described(rows[shown], photos, options)
+    pictured = rows.select("id", "image", "slot", "title", "_photo", "_color", "_by_hand")[shown]
+    seen = described(pictured, photos, options)
     if photos.encoder.name != SIGLIP2:  # which sees through a lamp by itself
-        seen = _relit(seen, rows[shown], photos)
+        seen = _relit(seen, pictured, photos)
 
     def column(values: list[str | None]) -> pl.Series:
-        return pl.repeat(None, rows.height, dtype=pl.String, eager=True).scatter(shown, values)
+        return pl.Series(dtype=pl.String).clear(rows.height).scatter(shown, values)
 
     known = {pair: _known_kind(*pair, vocabulary) for pair in {(o.kind, o.slot) for o in seen}}
     kind = column([known[own.kind, own.slot] for own in seen])

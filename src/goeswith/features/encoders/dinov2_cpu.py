@@ -4,12 +4,12 @@ import json
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from goeswith.features.encoders.network import Network
 from goeswith.system.files import cache_folder, write_file
 
 PATCH = 14
@@ -19,17 +19,9 @@ EVERY = slice(None)
 POSITIONS = "embeddings.position_embeddings"
 
 
-def open_session(model: Path) -> Any:
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # a photo a core is quicker than cores sharing a photo
-    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-
-
 @dataclass(frozen=True)
 class Dino:
-    session: Any
+    network: Network
     trained_positions: NDArray[np.float32]  # the class token's, then a square grid's
     _positions: dict[tuple[int, int], NDArray[np.float32]] = field(default_factory=dict)
 
@@ -42,7 +34,7 @@ class Dino:
         patches = tiles.reshape(1, rows * columns, -1)[:, chosen].astype(np.float32)
         fitted = self._fitted_positions(rows, columns)
         positions = np.hstack([fitted[:, :1], fitted[:, 1:][:, chosen]])
-        return self.session.run(None, {"patches": patches, "positions": positions})[0]
+        return self.network(patches=patches, positions=positions)[0]
 
     def _fitted_positions(self, rows: int, columns: int) -> NDArray[np.float32]:
         if (rows, columns) not in self._positions:
@@ -60,11 +52,14 @@ def load_dino(folder: Path, tag: str, taps: tuple[int, ...]) -> Dino:
     """The model as far as the last of the tapped blocks. Its graph is written once and cached."""
     from safetensors import safe_open
 
-    path = cache_folder() / f"dinov2-{tag}-{'-'.join(map(str, taps))}.onnx"
-    if not path.exists():
-        write_file(path, _quantise(folder, taps))
+    def graph() -> Path:
+        path = cache_folder() / f"dinov2-{tag}-{'-'.join(map(str, taps))}.onnx"
+        if not path.exists():
+            write_file(path, _quantise(folder, taps))
+        return path
+
     with safe_open(folder / "model.safetensors", "numpy") as weights:
-        return Dino(open_session(path), weights.get_tensor(POSITIONS)[0].astype(np.float32))
+        return Dino(Network(graph), weights.get_tensor(POSITIONS)[0].astype(np.float32))
 
 
 def _quantise(folder: Path, taps: tuple[int, ...]) -> bytes:

@@ -1,6 +1,8 @@
 """SigLIP 2's image tower, in int8 on ONNX Runtime. It runs on the CPU whatever the device."""
 
 from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -8,7 +10,7 @@ from filelock import FileLock
 from numpy.typing import NDArray
 
 from goeswith.features.encoders.base import Pixels
-from goeswith.features.encoders.dinov2_cpu import open_session
+from goeswith.features.encoders.network import Network
 from goeswith.features.hub import SIGLIP2_MODEL, download_tensors
 from goeswith.system.files import cache_folder, write_file
 
@@ -20,13 +22,7 @@ class Siglip2:
     """A unit vector of the garment alone, on white. The graph is written once and cached."""
 
     def __init__(self, tag: str) -> None:
-        path = cache_folder() / f"siglip2-{tag}.onnx"
-        with FileLock(path.with_suffix(".lock")):  # so that only one worker downloads it
-            if not path.exists():
-                from goeswith.features.encoders.siglip2_graph import build
-
-                write_file(path, build(download_tensors(SIGLIP2_MODEL, "vision_model.")))
-        self.session = open_session(path)
+        self.network = Network(partial(_graph, tag))
 
     def encode(self, pictures: Sequence[Pixels], masks: Sequence[Pixels]) -> NDArray[np.float32]:
         vectors = np.stack([self._vector(p) for p in map(on_white, pictures, masks)])
@@ -36,7 +32,17 @@ class Siglip2:
         grid = SIDE // PATCH
         tiles = picture.reshape(grid, PATCH, grid, PATCH, 3).swapaxes(1, 2)
         patches = tiles.reshape(1, grid * grid, -1).astype(np.float32) / 127.5 - 1
-        return self.session.run(None, {"patches": patches})[0].ravel()
+        return self.network(patches=patches)[0].ravel()
+
+
+def _graph(tag: str) -> Path:
+    path = cache_folder() / f"siglip2-{tag}.onnx"
+    with FileLock(path.with_suffix(".lock")):  # so that only one worker downloads it
+        if not path.exists():
+            from goeswith.features.encoders.siglip2_graph import build
+
+            write_file(path, build(download_tensors(SIGLIP2_MODEL, "vision_model.")))
+    return path
 
 
 def on_white(picture: Pixels, mask: Pixels) -> Pixels:

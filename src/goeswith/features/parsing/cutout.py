@@ -1,7 +1,6 @@
 """A garment apart from its photo: what the encoders, the describer and the sketches look at."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import cv2
 import numpy as np
@@ -10,6 +9,7 @@ from goeswith.features.colour import name_colours
 from goeswith.features.encoders.registry import load_encoder
 from goeswith.features.encoders.spec import EncoderSpec
 from goeswith.features.pixels import Mask, Pixels, box_around, resize
+from goeswith.system.threads import cached_property
 
 PAINT = 236  # the one backdrop that every garment is shown on
 SWATCH_SIDE = 42

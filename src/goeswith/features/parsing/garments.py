@@ -1,7 +1,6 @@
 """Find the garments in a photo: for little where one lies on a plain backdrop, else by parsing."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import cv2
 import numpy as np
@@ -16,6 +15,7 @@ from goeswith.features.parsing.matte import matte
 from goeswith.features.parsing.parser import FINE_GRIDS, Parser
 from goeswith.features.parsing.shipped import TRUNK
 from goeswith.features.pixels import Box, Mask, Pixels, box_around, main_shapes, snapped
+from goeswith.system.threads import cached_property
 
 STRAY = 0.06  # a shape this much smaller than the garment's largest is no part of it
 # A garment's least share of all that is worn; less is the parser's doubt, or a glimpse.

@@ -1,7 +1,7 @@
 """Label each pixel of any photo with a slot, by a small network on DINOv2's patch tokens."""
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from threading import Lock
 
 import cv2
@@ -13,6 +13,7 @@ from goeswith.features.encoders.spec import EncoderSpec
 from goeswith.features.hub import locate
 from goeswith.features.parsing.shipped import TRUNK, run
 from goeswith.features.pixels import Mask, Pixels, resize
+from goeswith.system.threads import cached_property
 
 TAPS = (6, 9, 12)
 GRIDS = ((18, 9), (15, 11), (13, 13), (11, 15), (9, 18))  # rows and columns of patches

@@ -2,9 +2,8 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Any
 
-from goeswith.features.encoders.dinov2_cpu import open_session
+from goeswith.features.encoders.network import Network
 from goeswith.features.encoders.spec import DEFAULT_ENCODER, EncoderSpec
 from goeswith.features.hub import REVISIONS
 from goeswith.features.pixels import Pixels
@@ -20,9 +19,9 @@ def trunk_for(encoder: EncoderSpec) -> EncoderSpec:
 
 
 @cache
-def _session(name: str) -> Any:
-    return open_session(FOLDER / f"{name}.onnx")
+def _network(name: str) -> Network:
+    return Network(lambda: FOLDER / f"{name}.onnx")
 
 
 def run(name: str, **inputs: Pixels) -> list[Pixels]:
-    return _session(name).run(None, inputs)
+    return _network(name)(**inputs)

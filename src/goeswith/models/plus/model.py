@@ -7,9 +7,21 @@ from typing import Self
 import numpy as np
 
 from goeswith.catalog.outfits import Rows
+from goeswith.catalog.slots import IS_CLOTHES
 from goeswith.features.items import Items
 from goeswith.knowledge.rules.rule import Rule
-from goeswith.models.base import Arrays, Model, Runs, Scores, ScoreScale, TrainingData, take, unit
+from goeswith.models.base import (
+    FOR_SEARCH,
+    Arrays,
+    BySlot,
+    Model,
+    Runs,
+    Scores,
+    ScoreScale,
+    TrainingData,
+    take,
+    unit,
+)
 from goeswith.models.plus import codes, sets, together
 from goeswith.models.plus.fitting import fit
 from goeswith.models.plus.rule_term import RuleTerm
@@ -55,6 +67,8 @@ class MgcmPlus(Model):
         known = self._numbers_of(items, "remembered")
         vectors = {name: described[name] for name in sets.VECTORS}
         vectors["key"] = keys_of(weights, described, items.slots, known, self.settings)
+        if self.settings.photos and self.settings.text:
+            vectors[FOR_SEARCH] = described[FOR_SEARCH]
         if "together.starts" in weights:
             numbers = self._numbers_of(items, "paired")
             vectors |= together.embed(weights, numbers, described["content"], items.slots)
@@ -73,16 +87,19 @@ class MgcmPlus(Model):
         return terms
 
     def score(self, queries: Arrays, own: int, candidates: Arrays, slot: int) -> Scores:
-        return self.score_runs(queries, own, candidates, [(slot, slice(0, len(candidates["key"])))])
+        runs = [(slot, slice(0, len(candidates["key"])))]
+        return self.score_slots(queries, [(own, slice(None))], candidates, runs)
 
-    def score_runs(self, queries: Arrays, own: int, candidates: Arrays, runs: Runs) -> Scores:
+    def score_slots(self, queries: Arrays, asked: BySlot, candidates: Arrays, runs: Runs) -> Scores:
         scores = reduce(operator.iadd, self._rules_and_pairs(queries, candidates).values())
-        for slot, run in runs:
-            probes = self.signals.probes(queries["key"], own, slot)
-            scores[:, run] += probes @ candidates["key"][run].T
-        if ends := [run.stop for slot, run in runs if both_garments(own, slot)]:
-            garments = slice(0, ends[-1])  # they come first
-            scores[:, garments] += self._set_term(queries, take(candidates, garments))
+        clothes = np.zeros(len(scores), np.bool_)
+        for own, rows in asked:
+            keys, clothes[rows] = queries["key"][rows], IS_CLOTHES[own]
+            for slot, run in runs:
+                scores[rows, run] += self.signals.probes(keys, own, slot) @ candidates["key"][run].T
+        if clothes.any() and (ends := [run.stop for slot, run in runs if IS_CLOTHES[slot]]):
+            rows, run = slice(None) if clothes.all() else clothes.nonzero()[0], slice(ends[-1])
+            scores[rows, run] += self._set_term(take(queries, rows), take(candidates, run))
         return scores
 
     def matching_sets(

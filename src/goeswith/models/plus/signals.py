@@ -80,7 +80,7 @@ class Signals:
     def weighted(self, own: int, slot: int) -> dict[str, Table]:
         if (own, slot) in self._weighted:
             return self._weighted[own, slot]
-        mix = dict(zip(WEIGHED, self.weights["mix"][own, slot], strict=True))
+        mix = dict(zip(WEIGHED, self.weights["mix"][own, slot].tolist(), strict=True))
         tables = {
             name: Table(columns, mix[name] * values)
             for name, (columns, values) in self.tables(own, slot).items()

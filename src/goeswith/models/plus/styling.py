@@ -15,7 +15,7 @@ from goeswith.knowledge.harmony import MADE_FOR, leanings, ramp
 from goeswith.knowledge.lexicon import PRINT, senses
 from goeswith.knowledge.prior import features, shipped_prior
 from goeswith.knowledge.reading import meanings_of, pooled
-from goeswith.models.base import Arrays, Scores
+from goeswith.models.base import FOR_SEARCH, Arrays, Scores
 from goeswith.system.sparse import Sparse
 
 # The columns of `senses`: the item's strongest sense of each group, by section or by name, or 0.
@@ -46,8 +46,10 @@ def embed(items: Items) -> Arrays:
     hues = ramp(np.column_stack([shares[:, STRONG], blue]), 0.15, 0.45)
     strongest = np.column_stack([_strongest(bags, group) for group in GROUPS])
     loud = np.maximum(printed, ramp(loudness, 0.15, 0.6))
+    meanings = item_vectors(items)
     return {
-        "prior": features(item_vectors(items), attributes) @ shipped_prior().axes,
+        FOR_SEARCH: meanings.astype(np.float16),
+        "prior": features(meanings, attributes) @ shipped_prior().axes,
         "leanings": np.delete(leanings(attributes), MADE_FOR.start, axis=1),
         "colours": shares,
         "hues": hues,
