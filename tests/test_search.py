@@ -58,6 +58,9 @@ def searched():
         ("boots size 40", "W-8"),
         ("under 20", "K-1 W-4"),
         ("pyjamas for kids under 5 years", "K-1"),
+        ("boots, not black", "W-8"),
+        ("Stiefel, nicht braun, unter 100", "W-7"),
+        ("men without jeans or jackets", "M-1"),
         ("(", ""),
         ("asdfghjkl", ""),
         ("lawn mower", ""),
@@ -67,6 +70,20 @@ def searched():
 )
 def test_search_lists_what_fits_and_no_more(searched, words, ids):
     assert sorted(searched.search(words)) == ids.split()
+
+
+def test_a_no_in_a_product_s_name_rules_nothing_out():
+    titles = ["No Show Socks", "Wool socks", "White shirt"]
+    stylist = Stylist.train([{"id": title, "title": title} for title in titles])
+    assert stylist.search("white no show socks")[0] == "No Show Socks"
+    assert stylist.search("no socks") == ["White shirt"]
+
+
+def test_an_edited_item_is_found_by_what_it_now_means(tmp_path):
+    titles = ["Wool sweater", "Denim shorts", "White shirt"]
+    Stylist.train([{"id": str(n), "title": own} for n, own in enumerate(titles)]).save(tmp_path)
+    Stylist.load(tmp_path).rename("2", "Sequin party dress")
+    assert Stylist.load(tmp_path).search("glittery")[0] == "2"
 
 
 @pytest.mark.parametrize(

@@ -333,6 +333,12 @@ def test_a_cold_day_with_no_warm_coat_says_so(coat, worn, missing):
     assert ("warm enough for 1 °C" in texts(look)[0]) == missing
 
 
+@pytest.mark.parametrize(("coat", "missing"), [("Trench coat", True), ("Parka", False)])
+def test_frost_asks_for_a_winter_coat(coat, missing):
+    look = shop_of("Wool sweater", "Wool trousers", coat).complete(temperature=-15)[0]
+    assert (coat in look.ids, "outerwear" in look.missing) == (True, missing)
+
+
 def test_the_only_bag_does_not_pad_a_man_s_pages():
     titles = ["Running tee", "Running shorts", "Oxford shirt", "Chinos", "Sneakers", "Holdall"]
     stylist = Stylist.train([{"id": title, "title": title, "gender": "men"} for title in titles])

@@ -72,13 +72,20 @@ def search(index: ItemIndex, vocabulary: Vocabulary, text: str, among: Mask | No
         if has_words.any() and not vector.any() and len(term.words) >= SHORTEST_NAME:
             allowed &= has_words
     if len(terms) > 1:  # a "Gossip Girl" tee need not be a girl's
-        exact |= table["text"].str.contains(f" {' '.join(tokens(text))} ", literal=True).to_numpy()
+        exact |= has_phrase(index, text)
     request = text_vectors([text])[0]
     similarity = embedded(index) @ request
     similar = allowed & (similarity >= _threshold(request, similarity[allowed & index.visible]))
     scores = similarity + exact * (EXACT + bonus) + NAMED * named
     rows = rows[(named | exact | similar)[rows]]
     return rows[np.argsort(-scores[rows], kind="stable")]
+
+
+def has_phrase(index: ItemIndex, text: str) -> Mask:
+    """Whether each item has these very words, in this order."""
+    return (
+        _table(index)["text"].str.contains(f" {' '.join(tokens(text))} ", literal=True).to_numpy()
+    )
 
 
 @cached_for_items

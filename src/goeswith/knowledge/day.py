@@ -13,13 +13,14 @@ from goeswith.knowledge.attributes import Attributes, Values
 from goeswith.knowledge.harmony import APART, felt_warmth
 from goeswith.knowledge.layers import JACKET, Layers
 from goeswith.knowledge.lexicon import ACTIVITIES, ACTIVITY, FORMALITY, senses
-from goeswith.knowledge.negation import ruled_out, wanted_words
+from goeswith.knowledge.negation import unwanted_things, wanted_words
 from goeswith.knowledge.words import keys_of, listed_words
 
 LIMIT = 60  # degrees Celsius, either way
 MILD, SPAN = 17, 13  # a warmth of 1 suits MILD - SPAN degrees, and -1 MILD + SPAN
 COAT_MARGIN, TOO_WARM_A_COAT = 0.15, 0.5  # in warmth, over what the day asks for
 COLD, TOO_THIN_A_COAT = 12, 0.6  # below so many degrees, a coat must be nearly warm enough
+FROST, WINTER_COAT = 0, 0.6  # and below so many, it must be this warm, which a trench is not
 BEACH_DAY = 28
 MILD_IN_RAIN, WET_FEET_COST = 24, 6.0  # rain asks for a coat up to here, and for no summer shoes
 # For each occasion: the formality that it asks for, and the least and the most that will do.
@@ -102,6 +103,8 @@ class Day:
         return self.degrees is not None and self.degrees < COLD
 
     def is_too_cold_for(self, coat_warmth: float) -> bool:
+        if self.degrees is not None and self.degrees < FROST:
+            return coat_warmth < WINTER_COAT
         return self.is_cold and coat_warmth < self._warmth - TOO_THIN_A_COAT
 
     @property
@@ -144,7 +147,7 @@ ANY_DAY = Day()
 
 
 def _is_understood(text: str) -> bool:
-    return bool(_activity_in(text) or ruled_out(text) or _vectors([wanted_words(text)]).any())
+    return bool(_activity_in(text) or unwanted_things(text) or _vectors([wanted_words(text)]).any())
 
 
 @lru_cache(maxsize=256)  # a request asks several times

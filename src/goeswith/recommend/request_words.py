@@ -1,12 +1,11 @@
 """How well items fit the words of a request, such as "wedding guest"."""
 
 import numpy as np
-import polars as pl
 
-from goeswith.catalog.describe import first_value, kind, packed
+from goeswith.catalog.describe import first_value
 from goeswith.catalog.slots import ALL_SLOTS, EXTRAS, IS_CLOTHES, SLOT_CODES
 from goeswith.index.item_index import ItemIndex, cached_for_items
-from goeswith.index.item_list import Flags, ItemList
+from goeswith.index.item_list import ItemList
 from goeswith.index.search import embedded, worn_by
 from goeswith.knowledge.embedding import Vectors, item_vectors, text_vectors
 from goeswith.knowledge.negation import built_in_vocabulary, ruled_out, wanted_words
@@ -26,14 +25,13 @@ FOR_A_CHILD = 3.0  # a request is an adult's, unless it names a child or only ch
 def fit(index: ItemIndex, words: str, new: ItemList | None = None) -> Scores:
     """What each stored item gains, or each of some `new` ones: 0 if it is usual, -inf if taboo."""
     items, vectors = (index[:], embedded(index)) if new is None else (new, item_vectors(new.items))
-    unwanted, words = ruled_out(words), wanted_words(words)
+    unwanted, words = ruled_out(words, items.items.frame), wanted_words(words)
     request, plain, guest, bridal = text_vectors([words, _for_extras(words), GUEST, BRIDAL])
     own, for_extras = (vectors @ asked - _usual(index) @ asked for asked in (request, plain))
     gains = GAINS[items.slots] * np.where(IS_EXTRA[items.slots], for_extras, own)
     if request.any():
         gains -= _unlike_the_best(index, request, items)
-    for thing in unwanted:
-        gains[_are(items, thing)] = -np.inf
+    gains[unwanted] = -np.inf
     if request @ guest >= SAME_MEANING:
         named = items.items.frame.select(first_value("color").eq_missing("white")).to_series()
         white = named.to_numpy() | (vectors @ bridal >= LIKE_BRIDAL)
@@ -42,16 +40,6 @@ def fit(index: ItemIndex, words: str, new: ItemList | None = None) -> Scores:
         gains -= FOR_A_CHILD * index.frame["_child"].to_numpy()
         gains[~worn_by(index, words, built_in_vocabulary())] = -np.inf
     return gains
-
-
-def _are(items: ItemList, thing: dict[str, list[str]]) -> Flags:
-    """Whether each item has one of the values of every attribute that is given."""
-    frame = items.items.frame.with_columns(_category=pl.format("{}{}|", "_category", kind()))
-    tests = (
-        pl.col(f"_{attribute}").str.contains_any([packed([value]) for value in values])
-        for attribute, values in thing.items()
-    )
-    return frame.select(pl.all_horizontal(tests).fill_null(False)).to_series().to_numpy()
 
 
 def _unlike_the_best(index: ItemIndex, request: Vectors, items: ItemList) -> Scores:

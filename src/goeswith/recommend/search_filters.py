@@ -1,4 +1,4 @@
-"""Read the prices and sizes that a search asks for, as in "jeans under 50 size M"."""
+"""Read the prices, sizes and exclusions in a search, as in "jeans under 50 size M, not blue"."""
 
 import re
 
@@ -6,7 +6,8 @@ from goeswith.catalog.outfits import Rows
 from goeswith.catalog.sizes import NAMED, sizes_in
 from goeswith.catalog.vocabulary import Vocabulary
 from goeswith.index.item_index import ItemIndex
-from goeswith.index.search import search
+from goeswith.index.search import has_phrase, search
+from goeswith.knowledge.negation import OPENING, ruled_out, unwanted_things, wanted_words
 from goeswith.recommend.filters import Filters, within
 from goeswith.recommend.size_filter import asked_sizes
 
@@ -38,12 +39,15 @@ SIZE = re.compile(
 
 
 def find(index: ItemIndex, vocabulary: Vocabulary, text: str) -> Rows:
-    """Search, within any prices and sizes that the text names. What is sold out is found too."""
+    """Search, within the limits that the text sets. What is sold out is found too."""
     if index.visible[index.named(text := text.strip())].any():
         return search(index, vocabulary, text)
     text, asked = _split(text)
     limits = asked.get("min_price"), asked.get("max_price"), asked_sizes(asked.get("size"))
     among = within(index, *limits, sold_out="size" not in asked)
+    # A product may be called "No Show Socks".
+    if unwanted_things(text) and not any(has_phrase(index, w).any() for w in OPENING.findall(text)):
+        among, text = among & ~ruled_out(text, index.frame), wanted_words(text)
     return search(index, vocabulary, text, among)
 
 
