@@ -83,9 +83,8 @@ def search(index: ItemIndex, vocabulary: Vocabulary, text: str, among: Mask | No
 
 def has_phrase(index: ItemIndex, text: str) -> Mask:
     """Whether each item has these very words, in this order."""
-    return (
-        _table(index)["text"].str.contains(f" {' '.join(tokens(text))} ", literal=True).to_numpy()
-    )
+    phrase = f" {' '.join(tokens(text))} "
+    return _table(index)["text"].str.contains(phrase, literal=True).to_numpy()
 
 
 @cached_for_items

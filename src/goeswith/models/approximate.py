@@ -101,7 +101,8 @@ class Search:
     def _promising(self, probes: Scores, allowed: Flags) -> Rows:
         """The items of the clusters that promise any probe most, until enough are allowed."""
         sizes = np.add.reduceat(allowed.take(self.order), self.starts[:-1], dtype=np.int32)
-        bests = probes @ self.means.T + DEVIATIONS * np.sqrt(np.square(probes) @ self.variances.T)
+        deviations = np.sqrt(self.variances @ np.square(probes).mean(axis=0))
+        bests = probes @ self.means.T + DEVIATIONS * deviations
         bests -= NEVER * (sizes == 0)
         clusters = np.argsort((bests.max(axis=1, keepdims=True) - bests).min(axis=0))
         count = 1 + sizes[clusters].cumsum().searchsorted(SCANNED * len(allowed) ** 0.5)
