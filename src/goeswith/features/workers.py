@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import cv2
 
 from goeswith.errors import GoeswithError, PhotoError, missing_extra
-from goeswith.features.encoders.network import side_by_side
+from goeswith.features.encoders.network import single_threaded
 from goeswith.features.encoders.registry import load_encoder
 from goeswith.features.encoders.spec import EncoderSpec
 from goeswith.features.extract import Encoded, Job, extract
@@ -49,7 +49,7 @@ def _threads(encoder: EncoderSpec, device: str | None) -> Iterator[tuple[Submit,
         # Loaded here, so that the threads do not each load them.
         load_encoder(encoder, chosen)
         load_encoder(trunk, "cpu")
-        return pool.submit(side_by_side()(extract), jobs, encoder, chosen, downloader)
+        return pool.submit(single_threaded()(extract), jobs, encoder, chosen, downloader)
 
     try:
         with _one_thread_a_photo():
@@ -83,7 +83,7 @@ def _cluster(address: str, encoder: EncoderSpec) -> Iterator[tuple[Submit, int]]
 
 
 def _on_worker(jobs: list[Job], encoder: EncoderSpec) -> Results:
-    with _one_thread_a_photo(), side_by_side():
+    with _one_thread_a_photo(), single_threaded():
         return extract(jobs, encoder, pick_device(), Downloader())
 
 

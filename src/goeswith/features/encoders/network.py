@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from goeswith.system.threads import cores
 
 MAX_THREADS = 4
-_SIDE_BY_SIDE = ContextVar("side_by_side", default=False)
+_SINGLE_THREADED = ContextVar("single_threaded", default=False)
 
 
 class Network:
@@ -22,7 +22,7 @@ class Network:
         self._graph, self._sessions, self._opening = graph, dict[int, Any](), Lock()
 
     def __call__(self, **inputs: NDArray[Any]) -> list[NDArray[Any]]:
-        threads = 1 if _SIDE_BY_SIDE.get() else min(cores(), MAX_THREADS)
+        threads = 1 if _SINGLE_THREADED.get() else min(cores(), MAX_THREADS)
         with self._opening:
             if threads not in self._sessions:
                 self._sessions[threads] = _session(self._graph(), threads)
@@ -30,13 +30,13 @@ class Network:
 
 
 @contextmanager
-def side_by_side() -> Iterator[None]:
+def single_threaded() -> Iterator[None]:
     """For a thread that works beside others: a photo a core is quicker than cores sharing each."""
-    token = _SIDE_BY_SIDE.set(True)
+    token = _SINGLE_THREADED.set(True)
     try:
         yield
     finally:
-        _SIDE_BY_SIDE.reset(token)
+        _SINGLE_THREADED.reset(token)
 
 
 def _session(path: Path, threads: int) -> Any:
