@@ -246,8 +246,9 @@ def server(data: Path, work: Path) -> None:
     paths = _match_paths(store := trained(data, work))
     with served("serve", store) as (url, pid):
         loaded(url, pid, paths[:500], 1, once=True)
+        again = loaded(url, pid, paths[:500], 3)  # before so many others have taken their place
         record("server", "each for the first time", **loaded(url, pid, paths[500:], 8, once=True))
-        record("server", "asked for again", **loaded(url, pid, paths[:2000], 3))
+        record("server", "asked for again", **again)
     record("server", "a bare FastAPI route in their place", **bare_route())
 
 
