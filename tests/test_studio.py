@@ -168,8 +168,12 @@ def test_a_look_stays_whole_and_an_error_leaves_it_in_place(page, studio, catalo
     page.goto(studio.at(item=ids_in(catalog, "bag")[0]))
     look = look_on(page)
     for slot in ("dress", "top"):
-        page.locator(f".partners[data-slot={slot}] [aria-label^=Wear]").nth(2).click()
+        not_worn = f".partners[data-slot={slot}] .card:not([data-id='{look.get(slot)}'])"
+        card = page.locator(not_worn).nth(2)
+        chosen = card.get_attribute("data-id")
+        card.locator("[aria-label^=Wear]").click()
         look = changed_look(page, look)
+        assert look[slot] == chosen
     assert {"top", "bottom"} <= look.keys() - {"dress"} == look.keys()
 
     page.get_by_label("Budget").fill("1")
