@@ -83,38 +83,38 @@ def _in_sizes(index: ItemIndex, look: ItemList, sizes: Mapping[int, str]) -> Fla
 
 def _completing(index: ItemIndex, looks: list[tuple[ItemList, Flags]], k: int) -> list[Match]:
     """A piece's adjusted scores with the looks add up as odds do, so each further look helps."""
-    values = np.full((len(looks), len(index.items)), -np.inf)
-    scores, anchors = np.zeros(values.shape, np.float32), dict[tuple[int, str], ItemList]()
-    for number, (look, offered) in enumerate(looks):
-        for request, slot, candidates in _questions(index, look, offered, k):
-            (rows,), anchors[number, slot] = candidates.rows, request.anchors
-            penalty = REPLACING * (len(request.anchors) < len(look))
-            values[number][rows] = rerank.adjusted_scores(request, candidates)[0] - penalty
-            scores[number][rows] = candidates.scores[0]
-    totals = np.logaddexp.reduce(values)
+    totals = np.full(len(index.items), -np.inf)
+    best, scores = totals.copy(), np.zeros(len(totals), np.float32)
+    anchors, suits = list[ItemList](), np.zeros(len(totals), np.intp)
+    for number, (request, candidates, penalty) in enumerate(_questions(index, looks, k)):
+        anchors.append(request.anchors)
+        (rows,), (values,) = candidates.rows, rerank.adjusted_scores(request, candidates) - penalty
+        totals[rows] = np.logaddexp(totals[rows], values)
+        better = values > best[rows]
+        best[rows[better]], suits[rows[better]] = values[better], number
+        scores[rows[better]] = candidates.scores[0, better]
     values_of: dict[int, float] = {}
     shown: set[int] = set()
     for slot in index.ranked_slots:
         rows = index.rows_in(slot, np.isfinite(totals))
         kept = rows[one_per_style(index, rows, best_first(totals[rows], k), k, shown)]
         values_of |= {row: totals[row] - SAME_SLOT * n for n, row in enumerate(kept.tolist())}
-    found = []
-    for row in sorted(values_of, key=lambda row: -values_of[row])[:k]:
-        best = int(values[:, row].argmax())
-        worn = anchors[best, index.slot_of(row)]
-        found += lists.as_matches(index, worn, np.array([row]), scores[best, row : row + 1])
-    return found
+    return [
+        lists.as_matches(index, anchors[suits[row]], np.array([row]), scores[[row]])[0]
+        for row in sorted(values_of, key=lambda row: -values_of[row])[:k]
+    ]
 
 
 def _questions(
-    index: ItemIndex, look: ItemList, offered: Flags, k: int
-) -> Iterator[tuple[Request, str, Candidates]]:
-    """For each slot: a request about the pieces of the look that stay on, and its candidates."""
-    worn, slots_with = look.slot_names, defaultdict(list)
-    for slot in index.ranked_slots:
-        if staying := tuple(n for n, own in enumerate(worn) if wearable_together(own, slot)):
-            slots_with[staying].append(slot)
-    for staying, slots in slots_with.items():
-        request = Request(index, look[list(staying)], offered, for_look=True)
-        for slot, candidates in retrieve(request, slots, k).items():
-            yield request, slot, candidates
+    index: ItemIndex, looks: list[tuple[ItemList, Flags]], k: int
+) -> Iterator[tuple[Request, Candidates, float]]:
+    """For each look and slot: a request about what would stay on, its candidates and a penalty."""
+    for look, offered in looks:
+        worn, slots_with = look.slot_names, defaultdict(list)
+        for slot in index.ranked_slots:
+            if staying := tuple(n for n, own in enumerate(worn) if wearable_together(own, slot)):
+                slots_with[staying].append(slot)
+        for staying, slots in slots_with.items():
+            request = Request(index, look[list(staying)], offered, for_look=True)
+            for candidates in retrieve(request, slots, k).values():
+                yield request, candidates, REPLACING * (len(staying) < len(worn))
