@@ -9,8 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from goeswith.features.encoders.network import Network
-from goeswith.system.files import cache_folder, write_file
+from goeswith.features.encoders.network import Network, cached_graph
 
 PATCH = 14
 MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255
@@ -52,14 +51,10 @@ def load_dino(folder: Path, tag: str, taps: tuple[int, ...]) -> Dino:
     """The model as far as the last of the tapped blocks. Its graph is written once and cached."""
     from safetensors import safe_open
 
-    def graph() -> Path:
-        path = cache_folder() / f"dinov2-{tag}-{'-'.join(map(str, taps))}.onnx"
-        if not path.exists():
-            write_file(path, _quantise(folder, taps))
-        return path
-
+    name = f"dinov2-{tag}-{'-'.join(map(str, taps))}"
+    network = Network(lambda: cached_graph(name, lambda: _quantise(folder, taps)))
     with safe_open(folder / "model.safetensors", "numpy") as weights:
-        return Dino(Network(graph), weights.get_tensor(POSITIONS)[0].astype(np.float32))
+        return Dino(network, weights.get_tensor(POSITIONS)[0].astype(np.float32))
 
 
 def _quantise(folder: Path, taps: tuple[int, ...]) -> bytes:

@@ -9,6 +9,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from goeswith.system.files import cache_folder, write_file
 from goeswith.system.threads import cores
 
 MAX_THREADS = 4
@@ -27,6 +28,18 @@ class Network:
             if threads not in self._sessions:
                 self._sessions[threads] = _session(self._graph(), threads)
         return self._sessions[threads].run(None, inputs)
+
+
+def cached_graph(name: str, build: Callable[[], bytes]) -> Path:
+    """A graph's file in the cache, which is written if it is not there."""
+    path = cache_folder() / f"{name}.onnx"
+    if not path.exists():
+        from filelock import FileLock
+
+        with FileLock(path.with_suffix(".lock")):  # so that only one worker builds it
+            if not path.exists():
+                write_file(path, build())
+    return path
 
 
 @contextmanager

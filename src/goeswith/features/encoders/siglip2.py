@@ -1,18 +1,14 @@
 """SigLIP 2's image tower, in int8 on ONNX Runtime. It runs on the CPU whatever the device."""
 
 from collections.abc import Sequence
-from functools import partial
-from pathlib import Path
 
 import cv2
 import numpy as np
-from filelock import FileLock
 from numpy.typing import NDArray
 
 from goeswith.features.encoders.base import Pixels
-from goeswith.features.encoders.network import Network
+from goeswith.features.encoders.network import Network, cached_graph
 from goeswith.features.hub import SIGLIP2_MODEL, download_tensors
-from goeswith.system.files import cache_folder, write_file
 
 SIDE, PATCH = 224, 16
 MARGIN = 1.1
@@ -22,7 +18,7 @@ class Siglip2:
     """A unit vector of the garment alone, on white. The graph is written once and cached."""
 
     def __init__(self, tag: str) -> None:
-        self.network = Network(partial(_graph, tag))
+        self.network = Network(lambda: cached_graph(f"siglip2-{tag}", _quantise))
 
     def encode(self, pictures: Sequence[Pixels], masks: Sequence[Pixels]) -> NDArray[np.float32]:
         vectors = np.stack([self._vector(p) for p in map(on_white, pictures, masks)])
@@ -35,14 +31,10 @@ class Siglip2:
         return self.network(patches=patches)[0].ravel()
 
 
-def _graph(tag: str) -> Path:
-    path = cache_folder() / f"siglip2-{tag}.onnx"
-    with FileLock(path.with_suffix(".lock")):  # so that only one worker downloads it
-        if not path.exists():
-            from goeswith.features.encoders.siglip2_graph import build
+def _quantise() -> bytes:
+    from goeswith.features.encoders.siglip2_graph import build
 
-            write_file(path, build(download_tensors(SIGLIP2_MODEL, "vision_model.")))
-    return path
+    return build(download_tensors(SIGLIP2_MODEL, "vision_model."))
 
 
 def on_white(picture: Pixels, mask: Pixels) -> Pixels:
